@@ -1,0 +1,191 @@
+#!/usr/bin/env bash
+# Runs Apache Cassandra on loopback from its Maven artifact. Node N is 127.0.0.N:9042, in dc1.
+#
+#   cassandra.sh start [--nodes N] [--version V]   begins from empty data
+#   cassandra.sh restart                           the same nodes, with their data
+#   cassandra.sh stop
+#
+# CQLPP_CASSANDRA_JVM_OPTIONS adds to, or overrides, cassandra/jvm.options.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+readonly templates=$root/scripts/cassandra
+readonly home=$root/build/cassandra
+readonly cluster=$home/cluster
+readonly port=9042 start_seconds=180 stop_seconds=60
+
+# ---- Java and jars -------------------------------------------------------------------------------
+
+# Prints the path of the one Java that $version runs on; Cassandra breaks on newer ones.
+find_java() {
+    local major=17 jdk
+    [[ $version == 4.* ]] && major=11
+    for jdk in "${JAVA_HOME:-}" /usr/lib/jvm/* "$home/jdk$major/lib/jvm"; do
+        if [[ -x $jdk/bin/java && $("$jdk/bin/java" -fullversion 2>&1) == *\""$major"[.+]* ]]; then
+            echo "$jdk/bin/java"
+            return
+        fi
+    done
+    have micromamba ||
+        die "Cassandra $version needs JDK $major: install it under /usr/lib/jvm or set JAVA_HOME"
+    say "installing JDK $major in $home/jdk$major"
+    micromamba create --quiet --yes --prefix "$home/jdk$major" --channel conda-forge \
+        "openjdk=$major" >&2 || die "micromamba could not install JDK $major"
+    echo "$home/jdk$major/lib/jvm/bin/java"
+}
+
+fetch_jars() {
+    [[ -d $jars ]] && return
+    have mvn || die "fetching Cassandra needs Maven (mvn)"
+    say "fetching Cassandra $version"
+    # The directory gets its name only when complete, so an interrupted fetch is redone.
+    mvn --batch-mode --quiet --file "$templates/pom.xml" dependency:copy-dependencies \
+        -Dcassandra.version="$version" -DincludeScope=runtime -DoutputDirectory="$jars.partial" \
+        -DmarkersDirectory="$jars.partial" >&2 || die "Maven could not fetch Cassandra $version"
+    mv "$jars.partial" "$jars"
+}
+
+# ---- One node ------------------------------------------------------------------------------------
+
+# Whether the pid recorded in directory $1 is still that node's JVM, and not a reused number.
+is_running() {
+    [[ -s $1/pid && $(ps -ww -o args= -p "$(<"$1/pid")") == *"-Dcassandra.storagedir=$1/data"* ]]
+}
+
+is_listening() { (: <>"/dev/tcp/127.0.0.$1/$port") 2>/dev/null; }
+
+# Sends OPTIONS and expects the first byte of a v4 response.
+answers_cql() (
+    exec 3<>"/dev/tcp/127.0.0.$1/$port" || exit
+    printf '\x04\x00\x00\x00\x05\x00\x00\x00\x00' >&3
+    LC_ALL=C read -r -t 2 -n 1 -u 3 byte && [[ $byte == $'\x84' ]]
+) 2>/dev/null
+
+sees_all_peers() {
+    (($(grep -o 'InetAddress .* is now UP' "$cluster/node$1/log" | sort -u | wc -l) >= nodes - 1))
+}
+
+configure() {
+    local node=$cluster/node$1
+    mkdir -p "$node/conf/triggers" "$node/tmp"
+    cp "$templates"/{cassandra-rackdc.properties,logback.xml} "$node/conf"
+    sed "s/@ADDRESS@/127.0.0.$1/" "$templates/cassandra.yaml" >"$node/conf/cassandra.yaml"
+}
+
+launch() {
+    local node=$cluster/node$1 jamm=("$jars"/jamm-*.jar) extra
+    read -r -a extra <<<"${CQLPP_CASSANDRA_JVM_OPTIONS:-}"
+    (
+        # A caller that reads our output to its end would otherwise wait for the JVM.
+        for fd in /dev/fd/*; do
+            fd=${fd##*/}
+            ((fd <= 2)) || exec {fd}>&-
+        done
+        exec "$java" "@$templates/jvm.options" "${extra[@]}" -javaagent:"${jamm[0]}" \
+            -cp "$node/conf:$jars/*" -Djava.io.tmpdir="$node/tmp" -Dcassandra.logdir="$node" \
+            -Dcassandra.storagedir="$node/data" org.apache.cassandra.service.CassandraDaemon
+    ) </dev/null >"$node/log" 2>&1 &
+    echo $! >"$node/pid"
+}
+
+# await CHECK N: waits until `CHECK N` succeeds; shows the log if node N dies or takes too long.
+await() {
+    local node=$cluster/node$2 deadline=$((SECONDS + start_seconds)) problem
+    until "$1" "$2"; do
+        if ! kill -0 "$(<"$node/pid")" 2>/dev/null; then
+            problem="exited"
+        elif ((SECONDS > deadline)); then
+            problem="is not ready after $start_seconds s"
+        else
+            sleep 0.2
+            continue
+        fi
+        tail -n 30 "$node/log" | cut -c 1-400 >&2
+        die "Cassandra node $2 $problem; its whole log is $node/log"
+    done
+}
+
+# ---- The cluster ---------------------------------------------------------------------------------
+
+require_free_ports() {
+    local n
+    for ((n = 1; n <= nodes; n++)); do
+        ! is_listening "$n" || die "another program is listening on 127.0.0.$n:$port"
+    done
+}
+
+boot() {
+    local java jars=$home/$version n
+    java=$(find_java)
+    fetch_jars
+    trap stop EXIT # a start that fails leaves nothing running
+    # The seed goes first, because the others give up if they cannot reach it.
+    launch 1
+    await answers_cql 1
+    for ((n = 2; n <= nodes; n++)); do launch "$n"; done
+    for ((n = 2; n <= nodes; n++)); do await answers_cql "$n"; done
+    for ((n = 1; n <= nodes; n++)); do await sees_all_peers "$n"; done
+    trap - EXIT
+    say "Cassandra $version is ready at cql://127.0.0.1:$port (nodes: $nodes)"
+}
+
+start() {
+    local nodes=1 version=5.0 n node
+    while (($#)); do
+        case $1 in
+        --nodes) nodes=${2:-} ;;
+        --version) version=${2:-} ;;
+        *) die "unknown option '$1'; cassandra start takes --nodes N and --version V" ;;
+        esac
+        shift 2 || die "$1 needs a value"
+    done
+    [[ $nodes =~ ^[1-9]$ ]] || die "--nodes takes a number from 1 to 9, not '$nodes'"
+    case $version in
+    5.0) version=5.0.9 ;;
+    4.1) version=4.1.10 ;;
+    esac
+    [[ $version =~ ^(4\.1|5\.0)\.[0-9]+$ ]] ||
+        die "--version takes 5.0, 4.1 or a release of either such as 5.0.9, not '$version'"
+
+    for node in "$cluster"/node*; do
+        ! is_running "$node" || die "Cassandra is already running; end it with ./dev cassandra stop"
+    done
+    require_free_ports
+    rm -rf "$cluster"
+    for ((n = 1; n <= nodes; n++)); do configure "$n"; done
+    echo "$nodes $version" >"$cluster/shape"
+    boot
+}
+
+stop() {
+    local node deadline=$((SECONDS + stop_seconds))
+    for node in "$cluster"/node*; do
+        if is_running "$node"; then kill "$(<"$node/pid")" || true; fi
+    done
+    for node in "$cluster"/node*; do
+        while is_running "$node"; do
+            ((SECONDS < deadline)) || kill -KILL "$(<"$node/pid")" || true
+            sleep 0.1
+        done
+        rm -f "$node/pid"
+    done
+}
+
+restart() {
+    local nodes version
+    [[ -f $cluster/shape ]] || die "there is nothing to restart; use ./dev cassandra start"
+    read -r nodes version <"$cluster/shape"
+    stop
+    require_free_ports
+    boot
+}
+
+case ${1:-} in
+start) "$@" ;;
+stop | restart)
+    (($# == 1)) || die "cassandra $1 takes no options: it acts on the nodes that start made"
+    "$1"
+    ;;
+*) die "usage: ./dev cassandra start [--nodes N] [--version V] | stop | restart" ;;
+esac
