@@ -1,0 +1,82 @@
+# shellcheck shell=bash
+# Installs what a ./dev command needs and the machine lacks. Source it after common.sh.
+
+# A requirement is one or more Debian package names, best first: NAME[>=VERSION][|NAME...].
+# shellcheck disable=SC2034  # read by ./dev
+{
+    build_packages=(g++ cmake ninja-build pkg-config 'libboost-dev>=1.81|libboost1.81-dev'
+        libssl-dev libspdlog-dev libfmt-dev libdeflate-dev libcli11-dev)
+    test_packages=('libcatch2-dev|catch2')
+    python_packages=(python3-venv)
+    cassandra_packages=(openjdk-17-jre-headless maven procps)
+    lint_packages=(git clang-format-19 clang-tidy-19 shellcheck)
+}
+
+# shellcheck disable=SC2154  # common.sh sets root
+readonly venv=$root/build/venv
+
+installed_version() {
+    dpkg-query --show --showformat '${db:Status-Status} ${Version}\n' "$1" 2>/dev/null |
+        awk '$1 == "installed" { print $2; exit }'
+}
+
+available_version() {
+    LC_ALL=C apt-cache policy "$1" | awk '$1 == "Candidate:" && $2 != "(none)" { print $2 }'
+}
+
+# choose LOOKUP REQUIREMENT: prints the first package for which LOOKUP gives a version that will do.
+choose() {
+    local choice name version
+    for choice in ${2//|/ }; do
+        name=${choice%>=*}
+        version=$("$1" "$name")
+        [[ -n $version ]] || continue
+        if [[ $choice == "$name" ]] || dpkg --compare-versions "$version" ge "${choice#*>=}"; then
+            echo "$name"
+            return
+        fi
+    done
+    return 1
+}
+
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# What cannot be installed is only named: it may have come some other way, and if it has not, the
+# step that uses it says so.
+need_packages() {
+    local requirement name missing=() install=()
+    if ! have apt-get; then
+        say "this needs your system's equivalents of these Debian packages: $*"
+        return
+    fi
+    for requirement; do
+        choose installed_version "$requirement" >/dev/null || missing+=("$requirement")
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || have sudo || die "install these packages as root first: ${missing[*]}"
+
+    say "installing ${missing[*]}"
+    as_root apt-get update -qq
+    for requirement in "${missing[@]}"; do
+        if name=$(choose available_version "$requirement"); then
+            install+=("$name")
+        else
+            say "this system offers no package $requirement; carrying on without it"
+        fi
+    done
+    # Boost versions conflict with each other, and removing one is the user's decision.
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq --no-install-recommends --no-remove "${install[@]}" >&2
+}
+
+# Makes $venv match requirements.txt.
+need_venv() {
+    local requirements=$root/scripts/requirements.txt
+    cmp -s "$requirements" "$venv/requirements.txt" && [[ -x $venv/bin/python ]] && return
+    say "installing Python tools in $venv"
+    python3 -m venv --clear "$venv"
+    "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement "$requirements" >&2
+    cp "$requirements" "$venv/requirements.txt"
+}
