@@ -10,6 +10,7 @@ listen_address: "@ADDRESS@"
 rpc_address: "@ADDRESS@"
 num_tokens: 4
 auto_bootstrap: false  # every node starts empty, so there is nothing to stream
+block_for_peers_timeout_in_secs: -1  # on a restart the seed would wait for nodes that start after it
 
 commitlog_sync: periodic
 commitlog_sync_period: 10000ms
