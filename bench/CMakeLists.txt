@@ -1,0 +1,35 @@
+# The benchmark's clients, all built by the target `benchmarks`. ./dev bench builds and runs them.
+# They need Linux and glibc.
+
+# An object library, so that its malloc is linked although nothing refers to it.
+add_library(bench-meter OBJECT allocations.cpp meter.cpp options.cpp)
+target_compile_features(bench-meter PUBLIC cxx_std_20)
+set_target_properties(bench-meter PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
+
+add_custom_target(benchmarks)
+
+function(add_bench_client name source)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE bench-meter ${ARGN})
+    add_dependencies(benchmarks ${name})
+endfunction()
+
+add_bench_client(bench-floor floor.cpp Boost::headers)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cqlpp_client.cpp)
+    add_bench_client(bench-cqlpp cqlpp_client.cpp cqlpp::cqlpp)
+endif()
+
+# No distribution packages the DataStax driver, so it is a peer only where someone has installed it.
+# The static library comes first: link-time optimisation more than doubles the speed of its scan.
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+    pkg_search_module(DATASTAX QUIET IMPORTED_TARGET cassandra_static cassandra)
+endif()
+if(DATASTAX_FOUND)
+    find_package(ZLIB REQUIRED) # missing from the static library's pkg-config file
+    add_bench_client(bench-datastax datastax_client.cpp PkgConfig::DATASTAX ZLIB::ZLIB)
+    set_target_properties(bench-datastax PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
+    # Optimising the whole driver takes a while, so only `benchmarks` does it.
+    set_target_properties(bench-datastax PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
