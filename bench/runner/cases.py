@@ -1,0 +1,40 @@
+"""The rows of the benchmark."""
+
+from dataclasses import dataclass
+from itertools import product
+
+# These match ../workload.hpp.
+KEY_COUNT = 4096
+SCAN_ROWS = 5000
+
+
+@dataclass(frozen=True)
+class Server:
+    kind: str  # "canned" or "cassandra"
+    answers_per_write: int | None = None
+
+    def __str__(self) -> str:
+        suffix = f" ({self.answers_per_write} answers a write)" if self.answers_per_write else ""
+        return self.kind + suffix
+
+
+@dataclass(frozen=True)
+class Case:
+    server: Server
+    workload: str
+    style: str
+    in_flight: int
+
+    def __str__(self) -> str:
+        return f"{self.server} {self.workload} {self.style} {self.in_flight}"
+
+
+def all_cases() -> list[Case]:
+    """Returns every row, with those of one server next to each other."""
+    shapes = list(product(["insert", "select", "scan"], ["callback", "future"], [1, 64, 1024]))
+    canned = [Case(Server("canned"), *shape) for shape in shapes]
+    trickling = Case(Server("canned", answers_per_write=8), "select", "callback", 1024)
+    cassandra = [Case(Server("cassandra"), *shape) for shape in shapes]
+    # 1,024 pages are 450 MB: on one core Cassandra would measure only its own queue.
+    feasible = [case for case in cassandra if (case.workload, case.in_flight) != ("scan", 1024)]
+    return [*canned, trickling, *feasible]
