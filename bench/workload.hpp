@@ -1,5 +1,5 @@
 // The work that every benchmark client does, and the checks on what comes back.
-// rust/src/workload.rs and runner/servers.py hold the same values.
+// rust/src/workload.rs and the runner (cases.py, servers.py) hold the same values.
 #pragma once
 
 #include <cstdint>
