@@ -1,0 +1,34 @@
+# How this project's own targets are compiled. Nothing here reaches a project that includes it.
+
+if(PROJECT_IS_TOP_LEVEL)
+    if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+        set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+    endif()
+    set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+    find_program(CQLPP_CCACHE ccache)
+    if(CQLPP_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+        set(CMAKE_CXX_COMPILER_LAUNCHER ${CQLPP_CCACHE})
+    endif()
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+# Designated initialisers that leave out defaulted members are the house style.
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
+if(CQLPP_WARNINGS_AS_ERRORS)
+    add_compile_options(-Werror)
+endif()
+if(CQLPP_SANITIZERS)
+    add_compile_options(-fsanitize=${CQLPP_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${CQLPP_SANITIZERS})
+endif()
+
+# Adds every source file under the given folders of the current one to `target`.
+function(cqlpp_add_folders target)
+    list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+    target_sources(${target} PRIVATE ${sources})
+endfunction()

@@ -1,0 +1,13 @@
+include(CMakeFindDependencyMacro)
+
+find_dependency(Threads)
+find_dependency(Boost 1.81 CONFIG)
+find_dependency(OpenSSL 3)
+find_dependency(fmt)
+find_dependency(spdlog)
+
+list(PREPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+find_dependency(Deflate)
+list(POP_FRONT CMAKE_MODULE_PATH)
+
+include(${CMAKE_CURRENT_LIST_DIR}/cqlpp-targets.cmake)

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string_view>
+
+#include <cql/detail/recycler.hpp>
+
+namespace cql::detail {
+
+/// A piece of work that can wait in one queue at a time. The queue does not own it.
+class task {
+public:
+    virtual void run() noexcept = 0;
+
+    task* next_task = nullptr;
+
+protected:
+    task() = default;
+    task(const task&) = default;
+    task& operator=(const task&) = default;
+    ~task() = default;
+};
+
+/// What a blocked thread waits for.
+class wakeup {
+public:
+    [[nodiscard]] virtual bool signalled() = 0;
+    /// Sleeps until `signalled()`, or for at most `limit` of real time.
+    virtual void sleep(std::optional<std::chrono::nanoseconds> limit) = 0;
+
+protected:
+    ~wakeup() = default;
+};
+
+/// What a future knows of the loop that completes it.
+class executor : public ref_counted {
+public:
+    /// The loop that the calling code runs on, if any.
+    [[nodiscard]] static executor* current() noexcept { return running; }
+
+    /// Runs `work` on the loop, after all that was posted before it. Any thread may call it.
+    /// False if the loop has ended, and `work` will not run.
+    [[nodiscard]] virtual bool post(task& work) noexcept = 0;
+
+    /// Runs `work` once the loop has dealt with its current batch of input. Only the loop may call it.
+    virtual void at_turn_end(task& work) noexcept = 0;
+
+    /// Blocks a thread that is not a loop. A simulated loop runs its simulator instead.
+    virtual void wait(wakeup& event, std::optional<std::chrono::nanoseconds> limit) { event.sleep(limit); }
+
+    /// True in a forked child, where the loop's thread does not exist.
+    [[nodiscard]] virtual bool lost_in_fork() const noexcept { return false; }
+
+    /// Logs a problem that has no caller to go to. Any thread may call it.
+    virtual void report(std::string_view problem) const noexcept = 0;
+
+protected:
+    /// Makes a loop `current()` for a scope.
+    class activation {
+    public:
+        explicit activation(executor& loop) noexcept : outer_{std::exchange(running, &loop)} {}
+        activation(const activation&) = delete;
+        activation& operator=(const activation&) = delete;
+        ~activation() { running = outer_; }
+
+    private:
+        executor* outer_;
+    };
+
+private:
+    static constinit thread_local executor* running;
+};
+
+}  // namespace cql::detail

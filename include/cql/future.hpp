@@ -1,0 +1,210 @@
+#pragma once
+
+#include <chrono>
+#include <concepts>
+#include <coroutine>
+#include <memory>
+#include <utility>
+
+#include <cql/detail/future_state.hpp>
+#include <cql/expected.hpp>
+
+namespace cql {
+
+namespace detail {
+template <class T>
+class coroutine;
+template <class T>
+class awaiter;
+struct future_access;
+}  // namespace detail
+
+/// A `T`, or an error, that is on its way. Take it once: by `get`, `try_get`, `then` or `co_await`. Using
+/// the future after that throws `errc::invalid_argument`.
+///
+/// Dropping a future lets the work run on; if that fails, the failure is logged. A future may outlive its
+/// session, and may move between threads but not be used by two at once.
+///
+/// It is also the return type of a coroutine, which starts at once and continues on the session's loop.
+template <class T>
+class [[nodiscard]] future {
+public:
+    using value_type = T;
+    using promise_type = detail::coroutine<T>;
+
+    future() = default;
+
+    /// Whether there is an outcome left to take.
+    [[nodiscard]] bool valid() const noexcept { return state_ != nullptr; }
+    /// Whether taking it would not wait.
+    [[nodiscard]] bool ready() const { return state().ready(); }
+
+    /// Blocks for the value, and throws the `cql::error` if there is none.
+    /// On a loop, where waiting could never end, throws `errc::would_deadlock` and leaves the future valid.
+    T get() {
+        if constexpr (std::is_void_v<T>) {
+            try_get().value();
+        } else {
+            return try_get().value();
+        }
+    }
+
+    /// Like `get`, but returns the error.
+    expected<T> try_get() {
+        if (!ready()) {
+            if (const auto refusal = state_->wait(std::nullopt)) return *refusal;
+        }
+        const std::unique_ptr<detail::future_state<T>> finished{state_.release()};
+        return std::move(*finished->outcome);
+    }
+
+    /// Blocks for at most `limit`, and returns `ready()`. Refused on a loop, as `get` is.
+    [[nodiscard]] bool wait_for(std::chrono::nanoseconds limit) {
+        if (!ready() && limit > limit.zero()) {
+            if (const auto refusal = state_->wait(limit)) refusal->raise();
+        }
+        return ready();
+    }
+
+    /// Calls `function(expected<T>)` on the session's loop, never from inside this call; but once the
+    /// session has closed, here and now. It must not block. What it throws is logged.
+    template <std::invocable<expected<T>> Function>
+    void then(Function function) {
+        auto* const next = new detail::callback<T, Function>{state(), std::move(function)};
+        state_.release()->attach_callback(*next);
+    }
+
+    /// Gives the value or throws the error. The coroutine continues on the session's loop, or where it is
+    /// if the future was ready.
+    detail::awaiter<T> operator co_await() { return detail::awaiter<T>{std::move(*this)}; }
+
+private:
+    friend detail::future_access;
+
+    struct abandon {
+        void operator()(detail::future_state<T>* state) const noexcept { state->abandon(); }
+    };
+
+    [[nodiscard]] detail::future_state<T>& state() const {
+        if (!state_) [[unlikely]] detail::throw_empty_future();
+        return *state_;
+    }
+
+    std::unique_ptr<detail::future_state<T>, abandon> state_;
+};
+
+namespace detail {
+
+struct future_access {
+    /// The consumer's side of `state`.
+    template <class T>
+    static future<T> adopt(future_state<T>* state) noexcept {
+        future<T> adopted;
+        adopted.state_.reset(state);
+        return adopted;
+    }
+    template <class T>
+    static future_state<T>& state(const future<T>& of) {
+        return of.state();
+    }
+};
+
+/// The producer's side of a future. Take the future first. Dropped without `set`, it fails the future.
+template <class T>
+class promise {
+public:
+    explicit promise(ref<executor> home) : state_{new future_state<T>{std::move(home)}} {}
+
+    [[nodiscard]] future<T> get_future() noexcept { return future_access::adopt(state_.get()); }
+    /// Only the first call counts.
+    void set(expected<T> outcome) noexcept {
+        if (state_) state_.release()->complete(std::move(outcome));
+    }
+
+private:
+    struct fail {
+        void operator()(future_state<T>* state) const noexcept { state->complete(broken_promise()); }
+    };
+
+    std::unique_ptr<future_state<T>, fail> state_;
+};
+
+template <class T>
+future<T> ready_future(ref<executor> home, expected<T> outcome) {
+    promise<T> source{std::move(home)};
+    future<T> finished = source.get_future();
+    source.set(std::move(outcome));
+    return finished;
+}
+
+template <class T>
+class coroutine_base {
+public:
+    static void* operator new(std::size_t size) { return allocate_block(size); }
+    static void operator delete(void* frame, std::size_t size) noexcept { free_block(frame, size); }
+
+    future<T> get_return_object() noexcept { return future_access::adopt(state_); }
+    [[nodiscard]] std::suspend_never initial_suspend() const noexcept { return {}; }
+    void unhandled_exception() { state_->outcome.emplace(error::from_current_exception()); }
+    void adopt_home(executor* loop) noexcept { state_->adopt_home(loop); }
+
+    /// Frees the frame first, so that whoever sees the outcome also sees the parameters destroyed.
+    auto final_suspend() noexcept {
+        struct finisher : std::suspend_always {
+            future_state<T>* state;
+            void await_suspend(std::coroutine_handle<> frame) const noexcept {
+                future_state<T>* const finished = state;
+                frame.destroy();
+                finished->publish();
+            }
+        };
+        return finisher{{}, state_};
+    }
+
+protected:
+    future_state<T>* state_ = new future_state<T>{executor::current()};
+};
+
+template <class T>
+class coroutine : public coroutine_base<T> {
+public:
+    coroutine() noexcept(false) {}  // Not an aggregate, or the coroutine's arguments would initialise it.
+    void return_value(T value) { this->state_->outcome.emplace(std::move(value)); }
+};
+
+template <>
+class coroutine<void> : public coroutine_base<void> {
+public:
+    coroutine() noexcept(false) {}
+    void return_void() { state_->outcome.emplace(); }
+};
+
+template <class T>
+class awaiter final : public task {
+public:
+    explicit awaiter(future<T> awaited) noexcept : awaited_{std::move(awaited)} {}
+
+    /// A ready future goes through `await_suspend` too, which passes its loop on without suspending.
+    [[nodiscard]] bool await_ready() const noexcept { return false; }
+
+    template <class Promise>
+    bool await_suspend(std::coroutine_handle<Promise> frame) {
+        future_state<T>& state = future_access::state(awaited_);
+        if constexpr (requires { frame.promise().adopt_home(state.home()); }) {
+            frame.promise().adopt_home(state.home());
+        }
+        frame_ = frame;
+        return state.attach(*this);
+    }
+
+    T await_resume() { return awaited_.get(); }
+
+private:
+    void run() noexcept override { frame_.resume(); }
+
+    future<T> awaited_;
+    std::coroutine_handle<> frame_;
+};
+
+}  // namespace detail
+}  // namespace cql

@@ -1,0 +1,32 @@
+add_library(cqlpp)
+add_library(cqlpp::cqlpp ALIAS cqlpp)
+cqlpp_add_folders(cqlpp base types protocol topology policy io/asio connection control session)
+target_sources(cqlpp PRIVATE io/reactor.cpp io/timer.cpp)
+target_compile_features(cqlpp PUBLIC cxx_std_20)
+target_compile_definitions(cqlpp PRIVATE CQLPP_VERSION="${PROJECT_VERSION}")
+target_include_directories(cqlpp
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    PRIVATE .)
+target_link_libraries(cqlpp
+    PUBLIC Boost::headers
+    PRIVATE Threads::Threads OpenSSL::Crypto fmt::fmt spdlog::spdlog Deflate::Deflate)
+
+add_library(cqlpp_testing)
+add_library(cqlpp::testing ALIAS cqlpp_testing)
+cqlpp_add_folders(cqlpp_testing io/sim server testing)
+set_target_properties(cqlpp_testing PROPERTIES EXPORT_NAME testing)
+target_include_directories(cqlpp_testing PRIVATE .)
+target_link_libraries(cqlpp_testing PUBLIC cqlpp PRIVATE OpenSSL::Crypto fmt::fmt)
+
+set_target_properties(cqlpp cqlpp_testing PROPERTIES POSITION_INDEPENDENT_CODE ON)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # Without this, position-independent code may not inline its own functions.
+    target_compile_options(cqlpp PRIVATE -fno-semantic-interposition)
+    target_compile_options(cqlpp_testing PRIVATE -fno-semantic-interposition)
+endif()
+
+if(CQLPP_BUILD_SERVER)
+    add_executable(cqlpp-server programs/cqlpp_server.cpp)
+    target_include_directories(cqlpp-server PRIVATE .)
+    target_link_libraries(cqlpp-server PRIVATE cqlpp::testing CLI11::CLI11 fmt::fmt)
+endif()

@@ -1,0 +1,180 @@
+#include <optional>
+
+#include <fmt/core.h>
+
+#include <cql/error.hpp>
+
+namespace cql {
+namespace {
+
+std::string_view describe(errc code) noexcept {
+    switch (code) {
+        case errc::bad_config: return "bad configuration";
+        case errc::invalid_argument: return "invalid argument";
+        case errc::unknown_host: return "unknown host";
+        case errc::unknown_keyspace: return "unknown keyspace";
+        case errc::connect_failed: return "cannot connect";
+        case errc::unsupported_protocol: return "unsupported protocol";
+        case errc::wrong_cluster: return "node of another cluster";
+        case errc::connection_lost: return "connection lost";
+        case errc::malformed_message: return "malformed message";
+        case errc::no_node_available: return "no node available";
+        case errc::timeout: return "timed out";
+        case errc::overloaded: return "request budget used up";
+        case errc::closed: return "session closed";
+        case errc::would_deadlock: return "would deadlock";
+        case errc::wrong_value_count: return "wrong number of values";
+        case errc::type_mismatch: return "type mismatch";
+        case errc::no_such_column: return "no such column";
+        case errc::null_value: return "null value";
+        case errc::bad_value: return "value does not fit its type";
+        case errc::no_rows: return "no rows";
+        case errc::too_many_rows: return "too many rows";
+        case errc::more_pages: return "result has more pages";
+        case errc::statement_changed: return "prepared statement changed";
+        case errc::not_traced: return "not traced";
+        case errc::user_exception: return "exception from application code";
+        case errc::server_error: return "server error";
+        case errc::protocol_error: return "protocol error";
+        case errc::bad_credentials: return "bad credentials";
+        case errc::unavailable: return "too few replicas available";
+        case errc::server_overloaded: return "node overloaded";
+        case errc::bootstrapping: return "node still joining";
+        case errc::truncate_error: return "truncation failed";
+        case errc::write_timeout: return "write timeout";
+        case errc::read_timeout: return "read timeout";
+        case errc::read_failure: return "read failure";
+        case errc::function_failure: return "function failure";
+        case errc::write_failure: return "write failure";
+        case errc::cdc_write_failure: return "change data capture write failure";
+        case errc::cas_write_unknown: return "conditional write of unknown outcome";
+        case errc::syntax_error: return "syntax error";
+        case errc::unauthorized: return "unauthorized";
+        case errc::invalid_query: return "invalid query";
+        case errc::config_error: return "invalid schema options";
+        case errc::already_exists: return "already exists";
+        case errc::unprepared: return "statement not prepared";
+    }
+    return {};
+}
+
+class category final : public std::error_category {
+public:
+    [[nodiscard]] const char* name() const noexcept override { return "cql"; }
+    [[nodiscard]] std::string message(int value) const override {
+        const std::string_view known = describe(static_cast<errc>(value));
+        return std::string{known.empty() ? "unknown error" : known};
+    }
+};
+
+errc code_of(const server_details& details) noexcept {
+    if (details.code < 0 || details.code > UINT16_MAX) return errc::server_error;
+    const auto code = static_cast<errc>(static_cast<std::int32_t>(errc::server_error) + details.code);
+    return describe(code).empty() ? errc::server_error : code;
+}
+
+/// Only errors that a server raises before it does any work prove that nothing happened.
+outcome outcome_of(errc code) noexcept {
+    switch (code) {
+        case errc::protocol_error:
+        case errc::bad_credentials:
+        case errc::unavailable:
+        case errc::bootstrapping:
+        case errc::syntax_error:
+        case errc::unauthorized:
+        case errc::invalid_query:
+        case errc::config_error:
+        case errc::already_exists:
+        case errc::unprepared: return outcome::not_executed;
+        default: return outcome::unknown;
+    }
+}
+
+}  // namespace
+
+const std::error_category& error_category() noexcept {
+    // Never destroyed, because a loop's thread may still use it while the program exits.
+    static const auto* const instance = new category;
+    return *instance;
+}
+
+struct error::data {
+    errc code;
+    cql::outcome outcome;
+    std::string message;
+    std::optional<server_details> server;
+    std::exception_ptr cause;
+    std::vector<node_failure> attempts;
+    std::string what;
+
+    /// The message, then each attempt's node and, where it differs, its failure.
+    [[nodiscard]] std::string text(bool for_log) const {
+        const bool foreign = server || cause;
+        std::string all = for_log && foreign ? std::string{describe(code)} : message;
+        for (std::string_view lead = " (tried "; const auto& [node, failure] : attempts) {
+            all.append(lead).append(to_string(node));
+            if (failure.data_->message != message) all.append(": ").append(failure.data_->text(for_log));
+            lead = "; ";
+        }
+        if (!attempts.empty()) all += ')';
+        return all;
+    }
+};
+
+error::error(data content) {
+    content.what = content.text(false);
+    data_ = std::make_shared<const data>(std::move(content));
+}
+
+error::error(errc code, std::string message, cql::outcome outcome)
+    : error{data{.code = code, .outcome = outcome, .message = std::move(message)}} {}
+
+error::error(server_details details)
+    : error{data{.code = code_of(details),
+                 .outcome = outcome_of(code_of(details)),
+                 .message = fmt::format("{}: {}", describe(code_of(details)), details.message),
+                 .server = std::move(details)}} {}
+
+error::~error() = default;
+
+error error::from_current_exception() {
+    std::string message = "an exception that is not a std::exception";
+    try {
+        throw;
+    } catch (const error& ours) {
+        return ours;
+    } catch (const std::exception& other) {
+        message = other.what();
+    } catch (...) {  // NOLINT(bugprone-empty-catch): the default message is all there is to say
+    }
+    return error{data{.code = errc::user_exception,
+                      .outcome = outcome::unknown,
+                      .message = std::move(message),
+                      .cause = std::current_exception()}};
+}
+
+std::error_code error::code() const noexcept { return data_->code; }
+const char* error::what() const noexcept { return data_->what.c_str(); }
+std::string error::redacted() const { return data_->text(true); }
+outcome error::outcome() const noexcept { return data_->outcome; }
+const server_details* error::server() const noexcept { return data_->server ? &*data_->server : nullptr; }
+std::span<const node_failure> error::attempts() const noexcept { return data_->attempts; }
+
+error error::with_outcome(cql::outcome outcome) const {
+    data changed = *data_;
+    changed.outcome = outcome;
+    return error{std::move(changed)};
+}
+
+error error::with_attempts(std::vector<node_failure> attempts) const {
+    data changed = *data_;
+    changed.attempts = std::move(attempts);
+    return error{std::move(changed)};
+}
+
+void error::raise() const {
+    if (data_->cause) std::rethrow_exception(data_->cause);
+    throw *this;
+}
+
+}  // namespace cql

@@ -1,0 +1,144 @@
+#include <condition_variable>
+#include <mutex>
+
+#include <cql/detail/future_state.hpp>
+
+namespace cql::detail {
+namespace {
+
+struct mark final : task {
+    void run() noexcept override {}
+};
+constinit mark ready_object;
+constinit mark abandoned_object;
+
+/// A blocked thread. It and the producer each hold a reference, so either may finish first.
+class sleeper final : public ref_counted, public task, public wakeup {
+public:
+    bool signalled() override {
+        const std::lock_guard lock{mutex_};
+        return signalled_;
+    }
+
+    void sleep(std::optional<std::chrono::nanoseconds> limit) override {
+        // A longer limit could overflow the clock.
+        constexpr std::chrono::nanoseconds longest = std::chrono::years{100};
+        std::unique_lock lock{mutex_};
+        const auto done = [this] { return signalled_; };
+        if (limit) {
+            changed_.wait_for(lock, std::min(*limit, longest), done);
+        } else {
+            changed_.wait(lock, done);
+        }
+    }
+
+    /// Wakes the thread at the end of the turn, when it will find a batch of futures ready instead of one.
+    void run() noexcept override {
+        if (executor* const loop = executor::current(); loop && !std::exchange(deferred_, true)) {
+            return loop->at_turn_end(*this);
+        }
+        const ref<sleeper> producers_share{this, false};
+        {
+            const std::lock_guard lock{mutex_};
+            signalled_ = true;
+        }
+        changed_.notify_one();
+    }
+
+private:
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    bool signalled_ = false;
+    bool deferred_ = false;
+};
+
+}  // namespace
+
+constinit thread_local executor* executor::running = nullptr;
+constinit task* const future_state_base::ready_mark = &ready_object;
+constinit task* const future_state_base::abandoned_mark = &abandoned_object;
+
+future_state_base::~future_state_base() { const ref<executor> share{home(), false}; }
+
+void future_state_base::adopt_home(executor* loop) noexcept {
+    if (loop && !home()) home_.store(ref<executor>{loop}.detach(), std::memory_order_release);
+}
+
+void future_state_base::publish() noexcept {
+    // Taken now, because the consumer may free the state as soon as it is ready.
+    const ref<executor> elsewhere{executor::current() ? nullptr : home()};
+    task* const next = next_.exchange(ready_mark, std::memory_order_acq_rel);
+    if (next == abandoned_mark) {
+        discard();
+    } else if (next && !(elsewhere && elsewhere->post(*next))) {
+        next->run();
+    }
+}
+
+void future_state_base::attach_callback(task& callback) noexcept {
+    if (attach(callback)) return;
+    const ref<executor> loop{home() ? home() : executor::current()};
+    if (!loop || !loop->post(callback)) callback.run();
+}
+
+std::optional<error> future_state_base::wait(std::optional<std::chrono::nanoseconds> limit) {
+    if (executor::current()) {
+        return error{errc::would_deadlock,
+                     "cannot block on a future inside a callback or coroutine, because that would stop the "
+                     "loop that has to complete it; use then() or co_await",
+                     outcome::unknown};
+    }
+    executor* const loop = home();
+    if (loop && loop->lost_in_fork()) {
+        return error{errc::closed, "this future belongs to the parent process, and completes only there",
+                     outcome::unknown};
+    }
+
+    const auto waiting = make_ref<sleeper>();
+    sleeper* const producers_share = ref<sleeper>{waiting}.detach();
+    const auto withdraw = [&] {
+        task* attached = producers_share;
+        if (next_.compare_exchange_strong(attached, nullptr, std::memory_order_acq_rel)) {
+            intrusive_ptr_release(producers_share);
+        }
+    };
+    if (!attach(*producers_share)) {
+        intrusive_ptr_release(producers_share);
+        return std::nullopt;
+    }
+    try {
+        loop ? loop->wait(*waiting, limit) : waiting->sleep(limit);
+    } catch (...) {
+        withdraw();
+        throw;
+    }
+    if (!ready()) withdraw();
+    return std::nullopt;
+}
+
+void future_state_base::abandon() noexcept {
+    if (!attach(*abandoned_mark)) discard();
+}
+
+void future_state_base::discard() noexcept {
+    if (const error* const unread = failure(); unread && home()) {
+        home()->report("nobody read this failure: " + unread->redacted());
+    }
+    delete this;
+}
+
+void future_state_base::report_callback_exception() const noexcept {
+    if (home()) home()->report("a callback threw: " + error::from_current_exception().redacted());
+}
+
+void throw_empty_future() {
+    throw error{errc::invalid_argument,
+                "this future is empty: get(), try_get(), then(), co_await and when_all() each take its "
+                "outcome, which can be done once"};
+}
+
+error broken_promise() {
+    return {errc::closed, "the session closed before this could finish", outcome::unknown};
+}
+
+}  // namespace cql::detail

@@ -1,0 +1,42 @@
+#include <algorithm>
+#include <ostream>
+
+#include <arpa/inet.h>
+#include <fmt/core.h>
+
+#include <cql/inet.hpp>
+
+namespace cql {
+
+std::optional<inet> inet::parse(std::string_view text) {
+    if (text.find('\0') != std::string_view::npos) return std::nullopt;
+    const bool v6 = text.find(':') != std::string_view::npos;
+    inet parsed;
+    parsed.size_ = v6 ? 16 : 4;
+    if (inet_pton(v6 ? AF_INET6 : AF_INET, std::string{text}.c_str(), parsed.bytes_.data()) != 1) return std::nullopt;
+    return parsed;
+}
+
+std::optional<inet> inet::from_bytes(bytes_view bytes) noexcept {
+    if (bytes.size() != 4 && bytes.size() != 16) return std::nullopt;
+    inet address;
+    address.size_ = static_cast<std::uint8_t>(bytes.size());
+    std::ranges::copy(bytes, address.bytes_.begin());
+    return address;
+}
+
+std::string to_string(const inet& address) {
+    std::array<char, INET6_ADDRSTRLEN> text{};
+    inet_ntop(address.is_v6() ? AF_INET6 : AF_INET, address.bytes().data(), text.data(), text.size());
+    return text.data();
+}
+
+std::string to_string(const endpoint& where) {
+    const std::string address = to_string(where.address);
+    return fmt::format("{}:{}", where.address.is_v6() ? '[' + address + ']' : address, where.port);
+}
+
+std::ostream& operator<<(std::ostream& out, const inet& address) { return out << to_string(address); }
+std::ostream& operator<<(std::ostream& out, const endpoint& where) { return out << to_string(where); }
+
+}  // namespace cql

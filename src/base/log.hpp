@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include <fmt/core.h>
+
+namespace spdlog {
+class logger;
+}
+
+namespace cql::detail {
+
+/// Writes to an spdlog logger, and keeps spdlog's headers out of every other file. Thread-safe.
+///
+/// No line may hold a password, a value, CQL text or a server's message: log `error::redacted()`.
+class logger {
+public:
+    /// Without a `sink`, warnings and errors go to standard error.
+    explicit logger(std::shared_ptr<spdlog::logger> sink = nullptr, std::string prefix = {});
+
+    template <class... Args>
+    void debug(fmt::format_string<Args...> format, Args&&... args) const noexcept {
+        write(level::debug, format, fmt::make_format_args(args...));
+    }
+    template <class... Args>
+    void info(fmt::format_string<Args...> format, Args&&... args) const noexcept {
+        write(level::info, format, fmt::make_format_args(args...));
+    }
+    template <class... Args>
+    void warn(fmt::format_string<Args...> format, Args&&... args) const noexcept {
+        write(level::warn, format, fmt::make_format_args(args...));
+    }
+
+private:
+    enum class level { debug, info, warn };
+    void write(level severity, fmt::string_view format, fmt::format_args args) const noexcept;
+
+    std::shared_ptr<spdlog::logger> sink_;
+    std::string prefix_;
+};
+
+}  // namespace cql::detail

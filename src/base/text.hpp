@@ -1,0 +1,39 @@
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cql::detail {
+
+/// These know ASCII only, as CQL's keywords and unquoted names do, and ignore the locale.
+[[nodiscard]] std::string to_lower(std::string_view text);
+[[nodiscard]] bool equals_ignoring_case(std::string_view a, std::string_view b) noexcept;
+[[nodiscard]] std::string_view trim(std::string_view text) noexcept;
+
+/// The trimmed pieces of `text` between separators, without the empty ones.
+[[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// `a, b, c`, with each item as `spell` gives it.
+[[nodiscard]] std::string join(const auto& items, const auto& spell) {
+    std::string joined;
+    for (std::string_view separator; const auto& item : items) {
+        joined.append(separator).append(spell(item));
+        separator = ", ";
+    }
+    return joined;
+}
+
+/// Empty unless all of `text` is a number that fits.
+template <class T>
+[[nodiscard]] std::optional<T> parse_integer(std::string_view text, int base = 10) noexcept {
+    T value{};
+    const char* const last = text.data() + text.size();
+    const auto [end, problem] = std::from_chars(text.data(), last, value, base);
+    if (problem != std::errc{} || end != last) return std::nullopt;
+    return value;
+}
+
+}  // namespace cql::detail

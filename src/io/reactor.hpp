@@ -1,0 +1,115 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <cql/detail/executor.hpp>
+#include <cql/expected.hpp>
+
+#include "base/log.hpp"
+#include "io/stream.hpp"
+#include "io/timer.hpp"
+
+namespace cql::io {
+
+/// One event loop: the only door to sockets, clocks and threads. This class has the queues that every loop
+/// needs; an implementation adds the network, the clocks, one alarm and one way to be woken.
+///
+/// A turn runs the tasks that were posted before it began, and then those that asked for its end. Only the
+/// loop may call a member, unless that member says otherwise.
+class reactor : public detail::executor {
+public:
+    using accept_handler = std::function<void(std::unique_ptr<stream>)>;
+    using resolve_handler = std::function<void(expected<std::vector<inet>>)>;
+
+    bool post(detail::task& work) noexcept final;
+    /// The same for a function, which must not throw.
+    bool post(std::function<void()> work);
+    void at_turn_end(detail::task& work) noexcept final;
+    void report(std::string_view problem) const noexcept final;
+    [[nodiscard]] const detail::logger& log() const noexcept { return log_; }
+
+    /// Fires `entry` at `due` or soon after, but only once the sockets have been read since `due`: an answer
+    /// that came in time beats its deadline, however long a callback held up the loop.
+    void schedule(deadline& entry, instant due) noexcept;
+    void schedule(deadline& entry, duration delay) noexcept { schedule(entry, after(now(), delay)); }
+
+    /// When the current turn began: later than the posting of any task that it runs, and free to read.
+    [[nodiscard]] instant turn_time() const noexcept { return turn_time_; }
+
+    /// Refuses further posts, runs the tasks already accepted, then `last`, and ends the loop. Streams and
+    /// acceptors must be gone by the time `last` returns. No deadline fires afterwards.
+    void stop(std::function<void()> last = {});
+
+    [[nodiscard]] virtual instant now() const noexcept = 0;
+    /// Any thread may call it.
+    [[nodiscard]] virtual std::chrono::system_clock::time_point wall_time() const noexcept = 0;
+    /// A new seed for a random number generator. Any thread may call it.
+    [[nodiscard]] virtual std::uint64_t random_seed() = 0;
+
+    /// Starts to connect; `listener` hears `on_connected` or `on_closed`.
+    [[nodiscard]] virtual std::unique_ptr<stream> connect(const endpoint& peer, stream_listener& listener) = 0;
+    /// Throws `std::system_error` if the address cannot be bound.
+    [[nodiscard]] virtual std::unique_ptr<acceptor> listen(const endpoint& local, accept_handler on_accept) = 0;
+    /// Calls `done` later, unless the loop has stopped, with at least one address or `errc::unknown_host`.
+    virtual void resolve(const std::string& host, resolve_handler done) = 0;
+
+protected:
+    explicit reactor(detail::logger log) : log_{std::move(log)} {}
+
+    /// These two, and every call to a listener or handler, must be made under an `activation`.
+    void run_turn() noexcept;
+    void on_alarm();
+
+private:
+    struct task_list {
+        detail::task* first = nullptr;
+        detail::task* last = nullptr;
+
+        void push(detail::task& work) noexcept;
+        void run_all() noexcept;
+    };
+
+    /// Arranges for one call of `run_turn` soon, not from inside this call. Any thread may call it, also
+    /// while or after the loop ends.
+    virtual void wake() noexcept = 0;
+    /// Arranges for `on_alarm` at `due` instead of any earlier arrangement. The sockets must be read between
+    /// this call and that one, even if `due` has passed.
+    virtual void set_alarm(instant due) noexcept = 0;
+    /// The loop has stopped: let go of its thread and descriptors.
+    virtual void shut_down() noexcept = 0;
+
+    void request_turn() noexcept;
+    void take_handed_over(detail::task* replacement) noexcept;
+
+    detail::logger log_;
+    task_list posted_;
+    task_list turn_end_;
+    bool turn_requested_ = false;
+    bool stopping_ = false;
+    bool stopped_ = false;
+    std::function<void()> last_;
+    instant turn_time_;
+
+    deadline_queue deadlines_;
+    std::optional<instant> alarm_;
+    std::optional<instant> overdue_at_;  ///< When the last alarm found a deadline due.
+
+    /// Tasks from other threads, newest first.
+    std::atomic<detail::task*> handed_over_{nullptr};
+};
+
+/// A source of loops: real threads, or a simulator.
+class runtime {
+public:
+    virtual ~runtime() = default;
+
+    /// A loop that runs, and keeps itself alive, until its `stop()`.
+    [[nodiscard]] virtual detail::ref<reactor> start_loop(detail::logger log) = 0;
+};
+
+}  // namespace cql::io

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <concepts>
+
+#include "protocol/frame.hpp"
+#include "protocol/segment.hpp"
+
+namespace cql::protocol {
+
+/// Collects frames for one write to a connection.
+class frame_writer {
+public:
+    /// Adds a frame whose body is what `write_body(buffer)` appends. That must not throw.
+    void add(const frame_header& header, std::invocable<detail::byte_buffer&> auto&& write_body) {
+        if (segmented_ && out_.size() == segment_start_) out_.extend(segment_header_size);
+        const std::size_t start = out_.size();
+        std::byte* const at = out_.extend(frame_header_size - sizeof(std::int32_t));
+        at[0] = std::byte{header.version};
+        at[1] = std::byte{header.flags};
+        detail::store_big_endian(at + 2, header.stream);
+        at[4] = static_cast<std::byte>(header.opcode);
+        out_.write_sized([&] { write_body(out_); });
+        if (segmented_ && out_.size() - segment_start_ > segment_header_size + max_segment_payload) {
+            move_to_new_segments(start);
+        }
+    }
+
+    /// Frames added from now on go in v5 segments.
+    void start_segments() noexcept;
+
+    [[nodiscard]] std::size_t size() const noexcept { return out_.size(); }
+
+    /// The bytes to send, valid until `clear()`, which must be the next call.
+    [[nodiscard]] bytes_view finish();
+    void clear() noexcept;
+
+private:
+    void move_to_new_segments(std::size_t frame_start);
+
+    detail::byte_buffer out_;
+    std::size_t segment_start_ = 0;  ///< Of the open segment; the end of `out_` if none is open.
+    bool segmented_ = false;
+};
+
+}  // namespace cql::protocol
