@@ -87,10 +87,10 @@ struct server_details {
     std::int32_t code = 0;  ///< The protocol's, also when `errc` has no name for it.
     std::string message;
     cql::consistency consistency = cql::consistency::any;
-    std::int32_t required = 0;  ///< Replicas that the consistency level needs.
-    std::int32_t alive = 0;     ///< Replicas known to be up (`unavailable`).
-    std::int32_t received = 0;  ///< Replicas that answered.
-    std::int32_t failed = 0;    ///< Replicas that failed.
+    std::int32_t required = 0;              ///< Replicas that the consistency level needs.
+    std::int32_t alive = 0;                 ///< Replicas known to be up (`unavailable`).
+    std::int32_t received = 0;              ///< Replicas that answered.
+    std::int32_t failed = 0;                ///< Replicas that failed.
     std::vector<replica_failure> failures;  ///< Which, and why (protocol v5).
     bool data_present = false;
     std::string write_type;  ///< Such as `SIMPLE`, `BATCH_LOG` or `CAS`.

@@ -40,7 +40,8 @@ public:
 
 private:
     static auto& checked(auto& self) {
-        if (!self.has_value()) [[unlikely]] self.error().raise();
+        if (!self.has_value()) [[unlikely]]
+            self.error().raise();
         return *std::get_if<0>(&self.content_);
     }
 

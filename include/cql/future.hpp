@@ -86,7 +86,8 @@ private:
     };
 
     [[nodiscard]] detail::future_state<T>& state() const {
-        if (!state_) [[unlikely]] detail::throw_empty_future();
+        if (!state_) [[unlikely]]
+            detail::throw_empty_future();
         return *state_;
     }
 

@@ -54,8 +54,8 @@ public:
     [[nodiscard]] static type set(type element);
     [[nodiscard]] static type map(type key, type value);
     [[nodiscard]] static type tuple(std::vector<type> elements);
-    [[nodiscard]] static type udt(std::string keyspace, std::string name, std::vector<std::string> field_names,
-                                  std::vector<type> field_types);
+    [[nodiscard]] static type udt(std::string keyspace, std::string name,
+                                  std::vector<std::string> field_names, std::vector<type> field_types);
     /// A type that the driver knows only by `name`.
     [[nodiscard]] static type custom(std::string name);
 

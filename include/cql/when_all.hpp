@@ -53,7 +53,8 @@ private:
 
 /// Waits for every future of a range, which it takes over, and gives each one's outcome in the same order.
 /// One failure does not end the wait, and the returned future itself does not fail.
-template <class Futures, class T = typename std::iter_value_t<decltype(std::begin(std::declval<Futures&>()))>::value_type>
+template <class Futures,
+          class T = typename std::iter_value_t<decltype(std::begin(std::declval<Futures&>()))>::value_type>
 future<std::vector<expected<T>>> when_all(Futures&& futures) {
     auto whole = std::make_unique<detail::gathering<T>>();
     for (auto&& each : futures) whole->add(std::move(each));

@@ -30,7 +30,8 @@ void byte_buffer::grow(std::size_t extra) {
 }
 
 void byte_buffer::throw_too_long(std::size_t size, std::size_t limit) {
-    throw error{errc::invalid_argument, fmt::format("{} bytes is more than the protocol's limit of {}", size, limit)};
+    throw error{errc::invalid_argument,
+                fmt::format("{} bytes is more than the protocol's limit of {}", size, limit)};
 }
 
 }  // namespace cql::detail

@@ -13,7 +13,8 @@ std::optional<inet> inet::parse(std::string_view text) {
     const bool v6 = text.find(':') != std::string_view::npos;
     inet parsed;
     parsed.size_ = v6 ? 16 : 4;
-    if (inet_pton(v6 ? AF_INET6 : AF_INET, std::string{text}.c_str(), parsed.bytes_.data()) != 1) return std::nullopt;
+    if (inet_pton(v6 ? AF_INET6 : AF_INET, std::string{text}.c_str(), parsed.bytes_.data()) != 1)
+        return std::nullopt;
     return parsed;
 }
 

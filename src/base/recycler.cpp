@@ -142,17 +142,21 @@ std::size_t block_capacity(std::size_t size) noexcept {
 }
 
 void* allocate_block(std::size_t size) {
-    if (!is_recycled(size)) [[unlikely]] return ::operator new(size);
+    if (!is_recycled(size)) [[unlikely]]
+        return ::operator new(size);
     shelf& own = shelves[class_of(size)];
-    if (!own.blocks) [[unlikely]] return allocate_with_empty_shelf(class_of(size));
+    if (!own.blocks) [[unlikely]]
+        return allocate_with_empty_shelf(class_of(size));
     ++own.room;
     return std::exchange(own.blocks, own.blocks->next);
 }
 
 void free_block(void* block, std::size_t size) noexcept {
-    if (!is_recycled(size)) [[unlikely]] return ::operator delete(block);
+    if (!is_recycled(size)) [[unlikely]]
+        return ::operator delete(block);
     shelf& own = shelves[class_of(size)];
-    if (own.room == 0) [[unlikely]] return free_with_full_shelf(block, class_of(size));
+    if (own.room == 0) [[unlikely]]
+        return free_with_full_shelf(block, class_of(size));
     --own.room;
     auto* const spare = new (block) spare_block;
     spare->next = std::exchange(own.blocks, spare);

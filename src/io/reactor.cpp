@@ -53,7 +53,8 @@ bool reactor::post(detail::task& work) noexcept {
     do {
         if (newest == &ended) return false;
         work.next_task = newest;
-    } while (!handed_over_.compare_exchange_weak(newest, &work, std::memory_order_release, std::memory_order_relaxed));
+    } while (!handed_over_.compare_exchange_weak(newest, &work, std::memory_order_release,
+                                                 std::memory_order_relaxed));
     if (!newest) wake();
     return true;
 }

@@ -52,9 +52,11 @@ public:
     [[nodiscard]] virtual std::uint64_t random_seed() = 0;
 
     /// Starts to connect; `listener` hears `on_connected` or `on_closed`.
-    [[nodiscard]] virtual std::unique_ptr<stream> connect(const endpoint& peer, stream_listener& listener) = 0;
+    [[nodiscard]] virtual std::unique_ptr<stream> connect(const endpoint& peer,
+                                                          stream_listener& listener) = 0;
     /// Throws `std::system_error` if the address cannot be bound.
-    [[nodiscard]] virtual std::unique_ptr<acceptor> listen(const endpoint& local, accept_handler on_accept) = 0;
+    [[nodiscard]] virtual std::unique_ptr<acceptor> listen(const endpoint& local,
+                                                           accept_handler on_accept) = 0;
     /// Calls `done` later, unless the loop has stopped, with at least one address or `errc::unknown_host`.
     virtual void resolve(const std::string& host, resolve_handler done) = 0;
 

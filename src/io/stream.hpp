@@ -14,7 +14,8 @@ class stream_listener {
 public:
     /// An outgoing stream is open.
     virtual void on_connected() {}
-    /// Where the next bytes go. It must not be empty, and must stay valid until `on_read` or the stream's end.
+    /// Where the next bytes go. It must not be empty, and must stay valid until `on_read` or the stream's
+    /// end.
     virtual std::span<std::byte> read_space() = 0;
     /// `size` bytes, at least one, were put at the start of the last `read_space()`.
     virtual void on_read(std::size_t size) = 0;

@@ -78,13 +78,16 @@ private:
         bool operator()(const deadline& a, const deadline& b) const noexcept { return a.due_ < b.due_; }
     };
     template <auto Member>
-    using hook = boost::intrusive::member_hook<deadline, std::remove_reference_t<decltype(std::declval<deadline&>().*Member)>, Member>;
+    using hook = boost::intrusive::member_hook<
+        deadline, std::remove_reference_t<decltype(std::declval<deadline&>().*Member)>, Member>;
     using uncounted = boost::intrusive::constant_time_size<false>;
 
     deadline* first() noexcept;
 
     boost::intrusive::list<deadline, hook<&deadline::in_order_>, uncounted> in_order_;
-    boost::intrusive::multiset<deadline, hook<&deadline::out_of_order_>, boost::intrusive::compare<by_due>, uncounted> out_of_order_;
+    boost::intrusive::multiset<deadline, hook<&deadline::out_of_order_>, boost::intrusive::compare<by_due>,
+                               uncounted>
+        out_of_order_;
 };
 
 }  // namespace cql::io

@@ -25,7 +25,13 @@ enum class opcode : std::uint8_t {
     auth_success = 0x10,
 };
 
-enum class result_kind : std::int32_t { none = 1, rows = 2, set_keyspace = 3, prepared = 4, schema_change = 5 };
+enum class result_kind : std::int32_t {
+    none = 1,
+    rows = 2,
+    set_keyspace = 3,
+    prepared = 4,
+    schema_change = 5
+};
 
 using stream_id = std::int16_t;
 inline constexpr stream_id event_stream = -1;

@@ -21,7 +21,8 @@ constexpr std::size_t trusted_size = std::size_t{1} << 20;
 std::size_t frame_size(bytes_view input) {
     const std::size_t body = detail::load_big_endian<std::uint32_t>(input.data() + 5);
     if (body > max_body_size) [[unlikely]] {
-        detail::throw_malformed(fmt::format("a frame claims {} bytes, and the limit is {}", body, max_body_size));
+        detail::throw_malformed(
+            fmt::format("a frame claims {} bytes, and the limit is {}", body, max_body_size));
     }
     return frame_header_size + body;
 }
@@ -55,7 +56,8 @@ void frame_reader::commit(std::size_t size) { (reads_into_large() ? large_ : inp
 std::optional<frame> frame_reader::next() { return segmented_ ? next_segmented() : next_bare(); }
 
 std::optional<frame> frame_reader::next_bare() {
-    if (large_size_ != 0) [[unlikely]] return finish_large();
+    if (large_size_ != 0) [[unlikely]]
+        return finish_large();
     const bytes_view input = unread();
     if (input.size() < frame_header_size) return std::nullopt;
     const std::size_t size = frame_size(input);

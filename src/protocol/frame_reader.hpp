@@ -33,9 +33,9 @@ private:
 
     detail::byte_buffer input_;
     std::size_t consumed_ = 0;
-    bytes_view segment_rest_;      ///< Frames of the current segment that were not returned yet.
-    detail::byte_buffer large_;    ///< A frame that is being put together, header included.
-    std::size_t large_size_ = 0;   ///< Its full size; 0 when there is none.
+    bytes_view segment_rest_;     ///< Frames of the current segment that were not returned yet.
+    detail::byte_buffer large_;   ///< A frame that is being put together, header included.
+    std::size_t large_size_ = 0;  ///< Its full size; 0 when there is none.
     bool segmented_ = false;
 };
 

@@ -13,7 +13,8 @@ namespace {
 using detail::throw_malformed;
 
 constexpr auto verb_names = std::to_array<std::string_view>({"CREATED", "UPDATED", "DROPPED"});
-constexpr auto object_names = std::to_array<std::string_view>({"KEYSPACE", "TABLE", "TYPE", "FUNCTION", "AGGREGATE"});
+constexpr auto object_names =
+    std::to_array<std::string_view>({"KEYSPACE", "TABLE", "TYPE", "FUNCTION", "AGGREGATE"});
 
 template <class Enum>
 std::optional<Enum> find_name(std::span<const std::string_view> names, std::string_view name) noexcept {
@@ -30,7 +31,8 @@ void write_count(byte_buffer& out, std::size_t count) { out.write(static_cast<st
 
 type read_nested_type(byte_reader& in, int depth) {
     constexpr auto old_text_id = static_cast<type_id>(0x0A);
-    if (depth > type::max_depth) throw_malformed(fmt::format("a type is nested more than {} deep", type::max_depth));
+    if (depth > type::max_depth)
+        throw_malformed(fmt::format("a type is nested more than {} deep", type::max_depth));
 
     const auto id = static_cast<type_id>(in.read<std::uint16_t>());
     switch (id) {
@@ -43,7 +45,8 @@ type read_nested_type(byte_reader& in, int depth) {
         }
         case type_id::tuple: {
             std::vector<type> elements;
-            for (auto n = in.read<std::uint16_t>(); n > 0; --n) elements.push_back(read_nested_type(in, depth + 1));
+            for (auto n = in.read<std::uint16_t>(); n > 0; --n)
+                elements.push_back(read_nested_type(in, depth + 1));
             return type::tuple(std::move(elements));
         }
         case type_id::udt: {
@@ -55,11 +58,13 @@ type read_nested_type(byte_reader& in, int depth) {
                 field_names.emplace_back(in.read_string());
                 field_types.push_back(read_nested_type(in, depth + 1));
             }
-            return type::udt(std::move(keyspace), std::move(name), std::move(field_names), std::move(field_types));
+            return type::udt(std::move(keyspace), std::move(name), std::move(field_names),
+                             std::move(field_types));
         }
         default:
             if (id == old_text_id) return type_id::text;
-            if (!detail::is_native(id)) throw_malformed(fmt::format("type {:#x} is unknown", static_cast<int>(id)));
+            if (!detail::is_native(id))
+                throw_malformed(fmt::format("type {:#x} is unknown", static_cast<int>(id)));
             return id;
     }
 }

@@ -56,7 +56,8 @@ std::optional<segment> decode_segment(bytes_view input) {
 
 void seal_segment(detail::byte_buffer& out, std::size_t start, bool self_contained) {
     const bytes_view payload = out.view().subspan(start + segment_header_size);
-    const std::uint32_t header = static_cast<std::uint32_t>(payload.size()) | (self_contained ? self_contained_bit : 0);
+    const std::uint32_t header =
+        static_cast<std::uint32_t>(payload.size()) | (self_contained ? self_contained_bit : 0);
     const std::uint32_t checksum = payload_checksum(payload);
     boost::endian::store_little_u24(raw(out.data() + start), header);
     boost::endian::store_little_u24(raw(out.data() + start + 3), header_checksum(header));

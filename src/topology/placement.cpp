@@ -98,10 +98,12 @@ private:
 
 }  // namespace
 
-placement::placement(std::shared_ptr<const ring> tokens, const std::map<std::string, std::string>& replication)
+placement::placement(std::shared_ptr<const ring> tokens,
+                     const std::map<std::string, std::string>& replication)
     : ring_{std::move(tokens)} {
     std::vector<group_walk> walks;
-    for (const group& rule : parse_groups(replication)) per_range_ += walks.emplace_back(*ring_, rule).wanted();
+    for (const group& rule : parse_groups(replication))
+        per_range_ += walks.emplace_back(*ring_, rule).wanted();
 
     const std::size_t ranges = ring_->size();
     replicas_.reserve(ranges * per_range_);

@@ -31,8 +31,8 @@ ring::ring(std::span<const ring_member> members) {
 
 std::size_t ring::range_of(const token& position) const noexcept {
     const std::size_t bucket = position.prefix() >> bucket_shift_;
-    const auto end = std::lower_bound(ends_.begin() + first_range_[bucket], ends_.begin() + first_range_[bucket + 1],
-                                      position);
+    const auto end = std::lower_bound(ends_.begin() + first_range_[bucket],
+                                      ends_.begin() + first_range_[bucket + 1], position);
     return end == ends_.end() ? 0 : static_cast<std::size_t>(end - ends_.begin());
 }
 

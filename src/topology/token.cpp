@@ -59,8 +59,8 @@ std::uint64_t cassandra_murmur3(bytes_view key) noexcept {
 /// The absolute value of the MD5, read as a signed number. Empty where OpenSSL may not use MD5.
 std::optional<uint128> md5_magnitude(bytes_view key) {
     std::array<std::byte, 16> digest{};
-    if (EVP_Digest(key.data(), key.size(), reinterpret_cast<unsigned char*>(digest.data()), nullptr, EVP_md5(),
-                   nullptr) != 1) {
+    if (EVP_Digest(key.data(), key.size(), reinterpret_cast<unsigned char*>(digest.data()), nullptr,
+                   EVP_md5(), nullptr) != 1) {
         return std::nullopt;
     }
     const uint128 value = uint128{detail::load_big_endian<std::uint64_t>(digest.data())} << 64 |
@@ -103,7 +103,8 @@ std::optional<token> token::parse(partitioner scheme, std::string_view text) noe
             return token{scheme, static_cast<std::uint64_t>(*value) ^ sign_bit, 0};
         }
     } else if (scheme == partitioner::random) {
-        if (const auto value = parse_random_token(text)) return token{scheme, high_half(*value), low_half(*value)};
+        if (const auto value = parse_random_token(text))
+            return token{scheme, high_half(*value), low_half(*value)};
     }
     return std::nullopt;
 }

@@ -31,7 +31,8 @@ char peek(std::string_view text, std::size_t at) noexcept { return at < text.siz
 
 /// The size of the white space or whole comment at the front of `text`.
 std::size_t blank_size(std::string_view text) noexcept {
-    if (text.starts_with("--") || text.starts_with("//")) return std::min(text.find_first_of("\r\n"), text.size());
+    if (text.starts_with("--") || text.starts_with("//"))
+        return std::min(text.find_first_of("\r\n"), text.size());
     if (text.starts_with("/*")) {
         const std::size_t end = text.find("*/", 2);
         return end == npos ? 0 : end + 2;
@@ -107,7 +108,8 @@ std::string lexeme::value() const {
     if (is != kind::string && is != kind::quoted_name) return std::string{text};
     if (text.front() == '$') return std::string{text.substr(2, text.size() - 4)};
     std::string unquoted;
-    for (std::size_t at = 1; at + 1 < text.size(); at += text[at] == text.front() ? 2 : 1) unquoted += text[at];
+    for (std::size_t at = 1; at + 1 < text.size(); at += text[at] == text.front() ? 2 : 1)
+        unquoted += text[at];
     return unquoted;
 }
 

@@ -19,13 +19,17 @@ struct native_type {
 };
 
 constexpr auto native_types = std::to_array<native_type>({
-    {type_id::ascii, "ascii", 0},       {type_id::bigint, "bigint", 8},       {type_id::blob, "blob", 0},
-    {type_id::boolean, "boolean", 1},   {type_id::counter, "counter", 8},     {type_id::decimal, "decimal", 0},
-    {type_id::double_, "double", 8},    {type_id::float_, "float", 4},        {type_id::int_, "int", 4},
-    {type_id::timestamp, "timestamp", 8}, {type_id::uuid, "uuid", 16},        {type_id::text, "text", 0},
-    {type_id::text, "varchar", 0},      {type_id::varint, "varint", 0},       {type_id::timeuuid, "timeuuid", 16},
-    {type_id::inet, "inet", 0},         {type_id::date, "date", 4},           {type_id::time, "time", 8},
-    {type_id::smallint, "smallint", 2}, {type_id::tinyint, "tinyint", 1},     {type_id::duration, "duration", 0},
+    {type_id::ascii, "ascii", 0},        {type_id::bigint, "bigint", 8},
+    {type_id::blob, "blob", 0},          {type_id::boolean, "boolean", 1},
+    {type_id::counter, "counter", 8},    {type_id::decimal, "decimal", 0},
+    {type_id::double_, "double", 8},     {type_id::float_, "float", 4},
+    {type_id::int_, "int", 4},           {type_id::timestamp, "timestamp", 8},
+    {type_id::uuid, "uuid", 16},         {type_id::text, "text", 0},
+    {type_id::text, "varchar", 0},       {type_id::varint, "varint", 0},
+    {type_id::timeuuid, "timeuuid", 16}, {type_id::inet, "inet", 0},
+    {type_id::date, "date", 4},          {type_id::time, "time", 8},
+    {type_id::smallint, "smallint", 2},  {type_id::tinyint, "tinyint", 1},
+    {type_id::duration, "duration", 0},
 });
 
 const native_type* find_native(const auto& wanted, auto field) noexcept {
@@ -59,13 +63,16 @@ type::type(type_id id, parts content) : id_{id}, parts_{std::make_shared<const p
 
 type type::list(type element) { return {type_id::list, {.parameters = {std::move(element)}}}; }
 type type::set(type element) { return {type_id::set, {.parameters = {std::move(element)}}}; }
-type type::map(type key, type value) { return {type_id::map, {.parameters = {std::move(key), std::move(value)}}}; }
+type type::map(type key, type value) {
+    return {type_id::map, {.parameters = {std::move(key), std::move(value)}}};
+}
 type type::tuple(std::vector<type> elements) { return {type_id::tuple, {.parameters = std::move(elements)}}; }
 type type::custom(std::string name) { return {type_id::custom, {.name = std::move(name)}}; }
 
 type type::udt(std::string keyspace, std::string name, std::vector<std::string> field_names,
                std::vector<type> field_types) {
-    return {type_id::udt, {std::move(field_types), std::move(keyspace), std::move(name), std::move(field_names)}};
+    return {type_id::udt,
+            {std::move(field_types), std::move(keyspace), std::move(name), std::move(field_names)}};
 }
 
 std::span<const type> type::parameters() const noexcept {
@@ -83,8 +90,9 @@ bool operator==(const type& a, const type& b) noexcept {
 
 std::string to_string(const type& described) {
     const auto with_parameters = [&](std::string_view name) {
-        return fmt::format("{}<{}>", name,
-                           detail::join(described.parameters(), [](const type& each) { return to_string(each); }));
+        return fmt::format("{}<{}>", name, detail::join(described.parameters(), [](const type& each) {
+                               return to_string(each);
+                           }));
     };
     switch (described.id()) {
         case type_id::list: return with_parameters("list");

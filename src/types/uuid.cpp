@@ -12,7 +12,9 @@ namespace {
 
 constexpr std::size_t text_size = 36;
 
-constexpr bool dash_precedes(std::size_t byte) noexcept { return byte == 4 || byte == 6 || byte == 8 || byte == 10; }
+constexpr bool dash_precedes(std::size_t byte) noexcept {
+    return byte == 4 || byte == 6 || byte == 8 || byte == 10;
+}
 
 }  // namespace
 

@@ -68,7 +68,8 @@ public:
     [[nodiscard]] bytes_view rest() const noexcept { return {at_, remaining()}; }
 
     bytes_view take(std::size_t size) {
-        if (size > remaining()) [[unlikely]] throw_truncated();
+        if (size > remaining()) [[unlikely]]
+            throw_truncated();
         return {std::exchange(at_, at_ + size), size};
     }
 
@@ -81,7 +82,8 @@ public:
     /// it is safe to reserve room for them.
     std::size_t read_count(std::size_t item_size) {
         const std::size_t count = read<std::uint32_t>();
-        if (std::uint64_t{count} * item_size > remaining()) [[unlikely]] throw_truncated();
+        if (std::uint64_t{count} * item_size > remaining()) [[unlikely]]
+            throw_truncated();
         return count;
     }
 
@@ -130,7 +132,8 @@ public:
 
     /// Makes room for `extra` more bytes.
     void make_room(std::size_t extra) {
-        if (extra > capacity_ - size_) [[unlikely]] grow(extra);
+        if (extra > capacity_ - size_) [[unlikely]]
+            grow(extra);
     }
     /// Adds `size` bytes without setting them, and returns the first.
     std::byte* extend(std::size_t size) {
@@ -151,7 +154,8 @@ public:
 
     /// Throws `errc::invalid_argument` for more than 65,535 bytes.
     void write_short_bytes(bytes_view bytes) {
-        if (bytes.size() > UINT16_MAX) [[unlikely]] throw_too_long(bytes.size(), UINT16_MAX);
+        if (bytes.size() > UINT16_MAX) [[unlikely]]
+            throw_too_long(bytes.size(), UINT16_MAX);
         write(static_cast<std::uint16_t>(bytes.size()));
         append(bytes);
     }
@@ -167,7 +171,8 @@ public:
         extend(sizeof(std::int32_t));
         content();
         const std::size_t size = size_ - start;
-        if (size > INT32_MAX) [[unlikely]] throw_too_long(size, INT32_MAX);
+        if (size > INT32_MAX) [[unlikely]]
+            throw_too_long(size, INT32_MAX);
         store_big_endian(data_ + start - sizeof(std::int32_t), static_cast<std::int32_t>(size));
     }
 

@@ -32,7 +32,8 @@ public:
     /// Has `next` run at `publish`. False, and it will not, if that has happened.
     [[nodiscard]] bool attach(task& next) noexcept {
         task* none = nullptr;
-        return next_.compare_exchange_strong(none, &next, std::memory_order_acq_rel, std::memory_order_acquire);
+        return next_.compare_exchange_strong(none, &next, std::memory_order_acq_rel,
+                                             std::memory_order_acquire);
     }
     /// Has `callback` run on the loop once the state is ready, also if it is by now.
     void attach_callback(task& callback) noexcept;

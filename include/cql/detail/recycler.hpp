@@ -22,8 +22,12 @@ void free_block(void* block, std::size_t size) noexcept;
 struct recycled {
     static void* operator new(std::size_t size) { return allocate_block(size); }
     static void operator delete(void* block, std::size_t size) noexcept { free_block(block, size); }
-    static void* operator new(std::size_t size, std::align_val_t align) { return ::operator new(size, align); }
-    static void operator delete(void* block, std::align_val_t align) noexcept { ::operator delete(block, align); }
+    static void* operator new(std::size_t size, std::align_val_t align) {
+        return ::operator new(size, align);
+    }
+    static void operator delete(void* block, std::align_val_t align) noexcept {
+        ::operator delete(block, align);
+    }
 };
 
 /// A base for objects that threads share through `ref`.

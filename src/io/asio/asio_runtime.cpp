@@ -24,7 +24,9 @@ using asio_error = boost::system::error_code;
 using context_executor = asio::io_context::executor_type;
 using tcp_socket = asio::basic_stream_socket<tcp, context_executor>;
 
-tcp::endpoint to_asio(const endpoint& where) { return {asio::ip::make_address(to_string(where.address)), where.port}; }
+tcp::endpoint to_asio(const endpoint& where) {
+    return {asio::ip::make_address(to_string(where.address)), where.port};
+}
 
 inet from_asio(const asio::ip::address& address) {
     const auto convert = [](const auto& raw) { return *inet::from_bytes(std::as_bytes(std::span{raw})); };
@@ -139,8 +141,9 @@ private:
         stream_listener* const listener = listener_;
         if (!listener) return;
         close();
-        listener->on_closed(cause == asio::error::eof ? std::error_code{}
-                                                      : std::error_code{cause.value(), std::system_category()});
+        listener->on_closed(cause == asio::error::eof
+                                ? std::error_code{}
+                                : std::error_code{cause.value(), std::system_category()});
     }
 
     tcp_socket socket_;
@@ -172,9 +175,11 @@ public:
         const tcp::endpoint address = to_asio(local);
         auto& socket = state_->socket;
         asio_error failure;
-        if (socket.open(address.protocol(), failure) || socket.set_option(tcp::acceptor::reuse_address{true}, failure) ||
-            socket.bind(address, failure) || socket.listen(tcp::acceptor::max_listen_connections, failure)) {
-            throw std::system_error{failure.value(), std::system_category(), "cannot listen on " + to_string(local)};
+        if (socket.open(address.protocol(), failure) ||
+            socket.set_option(tcp::acceptor::reuse_address{true}, failure) || socket.bind(address, failure) ||
+            socket.listen(tcp::acceptor::max_listen_connections, failure)) {
+            throw std::system_error{failure.value(), std::system_category(),
+                                    "cannot listen on " + to_string(local)};
         }
         ::fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC);
         accept(state_);
@@ -192,7 +197,8 @@ public:
 
 private:
     struct state {
-        state(asio::io_context& context, reactor::accept_handler handler) : socket{context}, on_accept{std::move(handler)} {}
+        state(asio::io_context& context, reactor::accept_handler handler)
+            : socket{context}, on_accept{std::move(handler)} {}
 
         asio::basic_socket_acceptor<tcp, context_executor> socket;
         reactor::accept_handler on_accept;
@@ -200,7 +206,8 @@ private:
 
     static void accept(const std::shared_ptr<state>& self) {
         self->socket.async_accept([self](asio_error failure, tcp_socket peer) {
-            if (!failure && self->socket.is_open()) self->on_accept(std::make_unique<asio_stream>(std::move(peer)));
+            if (!failure && self->socket.is_open())
+                self->on_accept(std::make_unique<asio_stream>(std::move(peer)));
             if (self->socket.is_open()) accept(self);
         });
     }
@@ -248,7 +255,8 @@ public:
                 std::vector<inet> addresses;
                 for (const auto& entry : found) addresses.push_back(from_asio(entry.endpoint().address()));
                 if (!addresses.empty()) return done(std::move(addresses));
-                done(error{errc::unknown_host, fmt::format("cannot resolve \"{}\": {}", host, failure.message())});
+                done(error{errc::unknown_host,
+                           fmt::format("cannot resolve \"{}\": {}", host, failure.message())});
             });
     }
 
@@ -265,7 +273,8 @@ private:
         // Signals are the application's, and belong on its own threads.
         sigset_t asynchronous;
         sigfillset(&asynchronous);
-        for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGPROF}) sigdelset(&asynchronous, fault);
+        for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGPROF})
+            sigdelset(&asynchronous, fault);
         pthread_sigmask(SIG_BLOCK, &asynchronous, nullptr);
 #ifdef __linux__
         pthread_setname_np(pthread_self(), "cqlpp-io");
@@ -304,7 +313,8 @@ private:
 class asio_runtime final : public runtime {
 public:
     detail::ref<reactor> start_loop(detail::logger log) override {
-        [[maybe_unused]] static const int watching_forks = pthread_atfork(nullptr, nullptr, [] { ++fork_depth; });
+        [[maybe_unused]] static const int watching_forks =
+            pthread_atfork(nullptr, nullptr, [] { ++fork_depth; });
         auto loop = detail::make_ref<asio_reactor>(std::move(log));
         loop->start_thread();
         return loop;

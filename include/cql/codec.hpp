@@ -1,0 +1,352 @@
+#pragma once
+
+#include <bit>
+#include <chrono>
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include <cql/detail/bytes.hpp>
+#include <cql/error.hpp>
+#include <cql/inet.hpp>
+#include <cql/type.hpp>
+#include <cql/uuid.hpp>
+
+namespace cql {
+
+/// Where a codec puts a value's bytes: `append(bytes)`, or `write(integer)` for a big-endian one.
+using byte_writer = detail::byte_buffer;
+
+/// The CQL type `timestamp`, over its whole range.
+using timestamp = std::chrono::sys_time<std::chrono::milliseconds>;
+
+/// Bound to a marker, leaves that column as it is. Null would delete its value.
+inline constexpr struct unset_t {
+} unset;
+
+/// How a C++ type is written to and read from CQL values. Specialise it for your own, with:
+///
+///     static std::string name();                                 // for error messages
+///     static bool accepts(const type&);                          // asked before either of the next two
+///     static void encode(const T&, const type&, byte_writer&);   // to bind it
+///     static T decode(bytes_view, const type&);                  // to read it; never called for null
+///
+/// To refuse a value, throw a `cql::error` with the reason; the driver adds the column and both types.
+/// These members are optional:
+///
+///     static T null();                                    // what null reads as; without it, an error
+///     static bool is_null(const T&);                      // whether to bind null instead
+///     static void assign(T&, bytes_view, const type&);    // `decode` that reuses the target's memory
+///     static constexpr bool borrows = true;               // a `T` points into memory it does not own
+template <class T>
+struct codec {};
+
+template <class T>
+concept encodable =
+    requires(const T& value, const type& as, byte_writer& out) { codec<T>::encode(value, as, out); };
+
+template <class T>
+concept decodable = requires(bytes_view bytes, const type& as) {
+    { codec<T>::decode(bytes, as) } -> std::same_as<T>;
+};
+
+namespace detail {
+
+template <class T>
+concept borrowing = codec<T>::borrows;
+
+/// The type whose codec binds an argument of type `T`: a string literal's is `const char*`.
+template <class T>
+using bound_as = std::decay_t<const T>;
+
+[[noreturn]] void throw_bad_value(const char* reason);
+[[noreturn]] void throw_wrong_size(std::size_t found);
+[[noreturn]] void throw_null(std::string (*name)());
+
+template <class T>
+void encode_cell(const T& value, const type& as, byte_buffer& out) {
+    if constexpr (std::same_as<T, unset_t>) {
+        out.write(cell::unset_size);
+    } else {
+        if constexpr (requires { codec<T>::is_null(value); }) {
+            if (codec<T>::is_null(value)) return out.write(cell::null_size);
+        }
+        out.write_sized([&] { codec<T>::encode(value, as, out); });
+    }
+}
+
+template <class T>
+inline void decode_value(T& target, bytes_view bytes, const type& as) {
+    if constexpr (requires { codec<T>::assign(target, bytes, as); }) {
+        codec<T>::assign(target, bytes, as);
+    } else {
+        target = codec<T>::decode(bytes, as);
+    }
+}
+
+template <class T>
+T null_as() {
+    if constexpr (requires { codec<T>::null(); }) {
+        return codec<T>::null();
+    } else {
+        throw_null(&codec<T>::name);
+    }
+}
+
+template <class T>
+T decode_cell(cell from, const type& as) {
+    return from.is_null() ? null_as<T>() : codec<T>::decode(from.bytes(), as);
+}
+
+template <std::integral T>
+inline T load_exactly(bytes_view bytes) {
+    if (bytes.size() != sizeof(T)) [[unlikely]]
+        throw_wrong_size(bytes.size());
+    return load_big_endian<T>(bytes.data());
+}
+
+template <std::integral To, std::integral From>
+inline To checked_cast(From value) {
+    if (!std::in_range<To>(value)) [[unlikely]]
+        throw_bad_value("the number is out of range");
+    return static_cast<To>(value);
+}
+
+template <class T, class... Others>
+concept one_of = (std::same_as<T, Others> || ...);
+
+template <class T>
+concept number = std::integral<T> && !one_of<T, bool, char, wchar_t, char8_t, char16_t, char32_t>;
+
+/// The part that `accepts` exactly the given types.
+template <type_id... Ids>
+struct accepting {
+    static bool accepts(const type& as) noexcept { return ((as.id() == Ids) || ...); }
+};
+
+struct text_encoder : accepting<type_id::text, type_id::ascii> {
+    static void encode(std::string_view value, const type&, byte_writer& out) { out.append(as_bytes(value)); }
+};
+
+/// A type that the driver does not know can still be read and written as bytes.
+struct bytes_encoder : accepting<type_id::blob, type_id::custom> {
+    static void encode(bytes_view value, const type&, byte_writer& out) { out.append(value); }
+};
+
+/// For values that stand for no value, and so suit every type.
+struct placeholder_encoder {
+    static bool accepts(const type&) noexcept { return true; }
+    static bool is_null(const auto&) noexcept { return true; }
+    static void encode(const auto&, const type&, byte_writer&) noexcept {}
+};
+
+}  // namespace detail
+
+/// Any integer type suits any integer column; a number that does not fit is an error.
+template <detail::number T>
+struct codec<T> : detail::accepting<type_id::bigint, type_id::int_, type_id::smallint, type_id::tinyint,
+                                    type_id::counter> {
+    static std::string name() {
+        return (std::is_signed_v<T> ? "std::int" : "std::uint") + std::to_string(8 * sizeof(T)) + "_t";
+    }
+    static void encode(T value, const type& as, byte_writer& out) {
+        if (as.width() == 8) return out.write(detail::checked_cast<std::int64_t>(value));
+        if (as.width() == 4) return out.write(detail::checked_cast<std::int32_t>(value));
+        if (as.width() == 2) return out.write(detail::checked_cast<std::int16_t>(value));
+        out.write(detail::checked_cast<std::int8_t>(value));
+    }
+    static T decode(bytes_view bytes, const type& as) {
+        if (as.width() == sizeof(T)) [[likely]]
+            return load<std::make_signed_t<T>>(bytes);
+        return decode_other_width(bytes, as.width());
+    }
+
+private:
+    template <class Stored>
+    static T load(bytes_view bytes) {
+        return detail::checked_cast<T>(detail::load_exactly<Stored>(bytes));
+    }
+    [[gnu::noinline]] static T decode_other_width(bytes_view bytes, std::size_t width) {
+        if (width == 8) return load<std::int64_t>(bytes);
+        if (width == 4) return load<std::int32_t>(bytes);
+        return width == 2 ? load<std::int16_t>(bytes) : load<std::int8_t>(bytes);
+    }
+};
+
+template <>
+struct codec<bool> : detail::accepting<type_id::boolean> {
+    static std::string name() { return "bool"; }
+    static void encode(bool value, const type&, byte_writer& out) {
+        out.write(static_cast<std::uint8_t>(value));
+    }
+    static bool decode(bytes_view bytes, const type&) {
+        return detail::load_exactly<std::uint8_t>(bytes) != 0;
+    }
+};
+
+template <detail::one_of<float, double> T>
+struct codec<T> : detail::accepting<sizeof(T) == 4 ? type_id::float_ : type_id::double_> {
+    using bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+
+    static std::string name() { return sizeof(T) == 4 ? "float" : "double"; }
+    static void encode(T value, const type&, byte_writer& out) { out.write(std::bit_cast<bits>(value)); }
+    static T decode(bytes_view bytes, const type&) {
+        return std::bit_cast<T>(detail::load_exactly<bits>(bytes));
+    }
+};
+
+template <>
+struct codec<std::string> : detail::text_encoder {
+    static std::string name() { return "std::string"; }
+    static std::string decode(bytes_view bytes, const type&) { return std::string{detail::as_text(bytes)}; }
+    static void assign(std::string& target, bytes_view bytes, const type&) {
+        target = detail::as_text(bytes);
+    }
+};
+
+template <>
+struct codec<std::string_view> : detail::text_encoder {
+    static constexpr bool borrows = true;
+    static std::string name() { return "std::string_view"; }
+    static std::string_view decode(bytes_view bytes, const type&) noexcept { return detail::as_text(bytes); }
+};
+
+/// A null pointer binds null.
+template <detail::one_of<const char*, char*> T>
+struct codec<T> : detail::text_encoder {
+    static constexpr bool borrows = true;
+    static std::string name() { return "a C string"; }
+    static bool is_null(const char* text) noexcept { return text == nullptr; }
+};
+
+template <>
+struct codec<blob> : detail::bytes_encoder {
+    static std::string name() { return "cql::blob"; }
+    static blob decode(bytes_view bytes, const type&) { return detail::to_blob(bytes); }
+    static void assign(blob& target, bytes_view bytes, const type&) {
+        target.assign(bytes.begin(), bytes.end());
+    }
+};
+
+template <>
+struct codec<bytes_view> : detail::bytes_encoder {
+    static constexpr bool borrows = true;
+    static std::string name() { return "cql::bytes_view"; }
+    static bytes_view decode(bytes_view bytes, const type&) noexcept { return bytes; }
+};
+
+template <>
+struct codec<uuid> : detail::accepting<type_id::uuid, type_id::timeuuid> {
+    static std::string name() { return "cql::uuid"; }
+    static void encode(const uuid& value, const type& as, byte_writer& out) {
+        if (as.id() == type_id::timeuuid && value.version() != 1) {
+            detail::throw_bad_value("a timeuuid must be a time-based (version 1) UUID");
+        }
+        out.append(value.bytes);
+    }
+    static uuid decode(bytes_view bytes, const type&) {
+        uuid value;
+        if (bytes.size() != sizeof value.bytes) [[unlikely]]
+            detail::throw_wrong_size(bytes.size());
+        std::memcpy(value.bytes.data(), bytes.data(), sizeof value.bytes);
+        return value;
+    }
+};
+
+template <>
+struct codec<inet> : detail::accepting<type_id::inet> {
+    static std::string name() { return "cql::inet"; }
+    static void encode(const inet& value, const type&, byte_writer& out) { out.append(value.bytes()); }
+    static inet decode(bytes_view bytes, const type&) {
+        const std::optional<inet> value = inet::from_bytes(bytes);
+        if (!value) detail::throw_wrong_size(bytes.size());
+        return *value;
+    }
+};
+
+/// A time point finer than a millisecond is rounded down when bound.
+template <std::signed_integral Rep, class Period>
+    requires(Period::num == 1 && (Period::den % 1000 == 0 || 1000 % Period::den == 0))
+struct codec<std::chrono::sys_time<std::chrono::duration<Rep, Period>>>
+    : detail::accepting<type_id::timestamp> {
+    using duration = std::chrono::duration<Rep, Period>;
+    using time_point = std::chrono::sys_time<duration>;
+
+    static std::string name() { return "std::chrono::sys_time"; }
+    static void encode(time_point value, const type&, byte_writer& out) {
+        const std::int64_t ticks = value.time_since_epoch().count();
+        if constexpr (Period::den >= 1000) {
+            constexpr std::int64_t per_millisecond = Period::den / 1000;
+            out.write(ticks / per_millisecond - (ticks % per_millisecond < 0 ? 1 : 0));
+        } else {
+            out.write(scaled<std::int64_t>(ticks, 1000 / Period::den));
+        }
+    }
+    static time_point decode(bytes_view bytes, const type&) {
+        const auto milliseconds = detail::load_exactly<std::int64_t>(bytes);
+        if constexpr (Period::den >= 1000) {
+            return time_point{duration{scaled<Rep>(milliseconds, Period::den / 1000)}};
+        } else {
+            constexpr std::int64_t per_tick = 1000 / Period::den;
+            if (milliseconds % per_tick != 0)
+                detail::throw_bad_value("its milliseconds would be lost; use cql::timestamp");
+            return time_point{duration{detail::checked_cast<Rep>(milliseconds / per_tick)}};
+        }
+    }
+
+private:
+    template <class To>
+    static To scaled(std::int64_t count, std::int64_t factor) {
+        To product{};
+        if (__builtin_mul_overflow(count, factor, &product)) [[unlikely]] {
+            detail::throw_bad_value("the time is out of range; cql::timestamp holds every one");
+        }
+        return product;
+    }
+};
+
+/// Null is `std::nullopt`, both ways.
+template <class T>
+    requires encodable<T> || decodable<T>
+struct codec<std::optional<T>> {
+    static constexpr bool borrows = detail::borrowing<T>;
+    static std::string name() { return "std::optional<" + codec<T>::name() + '>'; }
+    static bool accepts(const type& as) { return codec<T>::accepts(as); }
+
+    static std::optional<T> null() noexcept { return std::nullopt; }
+    static bool is_null(const std::optional<T>& value) {
+        if constexpr (requires { codec<T>::is_null(*value); }) {
+            return !value || codec<T>::is_null(*value);
+        } else {
+            return !value;
+        }
+    }
+
+    static void encode(const std::optional<T>& value, const type& as, byte_writer& out)
+        requires encodable<T> && (!std::same_as<T, unset_t>)
+    {
+        codec<T>::encode(*value, as, out);
+    }
+    static std::optional<T> decode(bytes_view bytes, const type& as)
+        requires decodable<T>
+    {
+        return codec<T>::decode(bytes, as);
+    }
+    static void assign(std::optional<T>& target, bytes_view bytes, const type& as)
+        requires decodable<T>
+    {
+        if (target) return detail::decode_value(*target, bytes, as);
+        target = codec<T>::decode(bytes, as);
+    }
+};
+
+template <detail::one_of<std::nullopt_t, std::nullptr_t, unset_t> T>
+struct codec<T> : detail::placeholder_encoder {
+    static std::string name() { return std::same_as<T, unset_t> ? "cql::unset" : "null"; }
+};
+
+}  // namespace cql

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <cql/consistency.hpp>
+#include <cql/load_balancing.hpp>
+#include <cql/reconnection.hpp>
+#include <cql/retry.hpp>
+
+namespace spdlog {
+class logger;
+}
+
+namespace cql {
+
+namespace io {
+class runtime;
+}
+
+namespace detail {
+
+struct settings {
+    std::vector<std::string> contact_points{"127.0.0.1"};
+    std::string keyspace;
+    std::string local_datacenter;
+    std::optional<protocol_version> protocol;
+    cql::consistency consistency = cql::consistency::local_quorum;
+    cql::consistency serial_consistency = cql::consistency::serial;
+    std::int32_t page_size = 5000;
+    std::chrono::nanoseconds timeout = std::chrono::seconds{12};
+    std::chrono::nanoseconds connect_timeout = std::chrono::seconds{5};
+    std::chrono::nanoseconds heartbeat_interval = std::chrono::seconds{30};
+    std::chrono::nanoseconds schema_agreement_timeout = std::chrono::seconds{10};
+    std::size_t request_budget = std::size_t{64} << 20;
+    std::size_t requests_per_connection = 2048;
+    std::size_t io_threads = 1;
+    policy_factory<load_balancing_policy> load_balancing;
+    policy_factory<retry_policy> retry;
+    policy_factory<reconnection_policy> reconnection;
+    std::shared_ptr<spdlog::logger> logger;
+    std::shared_ptr<io::runtime> runtime;
+};
+
+}  // namespace detail
+
+/// How to connect. A setting that makes no sense fails `connect` with `errc::bad_config`.
+class config {
+public:
+    config() = default;
+    /// `cql://host[:port][,host…][/keyspace][?setting=value[&…]]`. Throws `errc::bad_config`.
+    explicit config(std::string_view connection_string);
+
+    /// Each is `host` or `host:port`, with IPv6 addresses in brackets if a port follows. The port is 9042
+    /// unless given. One that answers is enough: the other nodes are discovered.
+    config& contact_points(std::vector<std::string> hosts) {
+        return set(values_.contact_points, std::move(hosts));
+    }
+    /// For names without one. Exact in letter case, and fixed for the session's life.
+    config& keyspace(std::string name) { return set(values_.keyspace, std::move(name)); }
+    /// For the default load balancing; needed if the contact points are in several datacenters.
+    config& local_datacenter(std::string name) { return set(values_.local_datacenter, std::move(name)); }
+    /// Uses this version or fails, instead of the highest that each node speaks.
+    config& protocol(protocol_version version) { return set(values_.protocol, version); }
+
+    /// These four are the defaults of the options of the same names.
+    config& consistency(cql::consistency level) { return set(values_.consistency, level); }
+    config& serial_consistency(cql::consistency level) { return set(values_.serial_consistency, level); }
+    config& page_size(std::int32_t rows) { return set(values_.page_size, rows); }
+    config& timeout(std::chrono::nanoseconds limit) { return set(values_.timeout, limit); }
+
+    /// For opening a connection, handshake included, and for the answer to a heartbeat.
+    config& connect_timeout(std::chrono::nanoseconds limit) { return set(values_.connect_timeout, limit); }
+    /// How long a connection may be silent before it is tested.
+    config& heartbeat_interval(std::chrono::nanoseconds idle) {
+        return set(values_.heartbeat_interval, idle);
+    }
+    /// How long a schema change waits for the live nodes to agree, within its own timeout.
+    config& schema_agreement_timeout(std::chrono::nanoseconds limit) {
+        return set(values_.schema_agreement_timeout, limit);
+    }
+
+    /// The bytes that requests may hold from `execute` to completion. Past it they fail as
+    /// `errc::overloaded`.
+    config& request_budget(std::size_t bytes) { return set(values_.request_budget, bytes); }
+    /// How many requests one connection carries at once, up to 32,000. The rest wait their turn.
+    config& requests_per_connection(std::size_t count) { return set(values_.requests_per_connection, count); }
+    /// Each has its own loop, with its own connection to every node.
+    config& io_threads(std::size_t count) { return set(values_.io_threads, count); }
+
+    config& load_balancing(policy_factory<load_balancing_policy> policy) {
+        return set(values_.load_balancing, std::move(policy));
+    }
+    config& retry(policy_factory<retry_policy> policy) { return set(values_.retry, std::move(policy)); }
+    config& reconnection(policy_factory<reconnection_policy> policy) {
+        return set(values_.reconnection, std::move(policy));
+    }
+
+    /// It must be thread-safe. Without one, warnings go to standard error.
+    config& logger(std::shared_ptr<spdlog::logger> sink) { return set(values_.logger, std::move(sink)); }
+    /// Where the loops run. `cql::testing::cluster::config()` sets it for virtual time.
+    config& runtime(std::shared_ptr<io::runtime> loops) { return set(values_.runtime, std::move(loops)); }
+
+    [[nodiscard]] const detail::settings& values() const noexcept { return values_; }
+
+private:
+    config& set(auto& setting, auto value) {
+        setting = std::move(value);
+        return *this;
+    }
+
+    detail::settings values_;
+};
+
+}  // namespace cql

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <cql/inet.hpp>
+#include <cql/uuid.hpp>
+
+namespace cql {
+
+/// How a request went.
+struct execution_info {
+    endpoint coordinator;        ///< The node that answered.
+    std::uint32_t attempts = 1;  ///< One more than the number of attempts that failed.
+    /// False after a schema change that the live nodes did not agree on in time. It was applied all the same.
+    bool schema_agreed = true;
+    std::optional<uuid> trace_id;
+    std::vector<std::string> warnings;  ///< From the server.
+};
+
+}  // namespace cql

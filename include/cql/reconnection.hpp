@@ -1,0 +1,26 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+
+#include <cql/policy.hpp>
+
+namespace cql {
+
+/// Spaces out the attempts to get a lost connection back. They go on for as long as the node is in the
+/// cluster, and an event that says it is up cuts a wait short.
+class reconnection_policy {
+public:
+    virtual ~reconnection_policy() = default;
+
+    /// How long to wait before the `attempt`th try, counting from 1.
+    [[nodiscard]] virtual std::chrono::nanoseconds delay(std::size_t attempt, policy_context& context) = 0;
+};
+
+/// Doubles the delay from `first` up to `longest`, and takes a random time between half of it and all of it,
+/// so that clients do not return in step. Throws `errc::bad_config` unless 0 < `first` <= `longest`.
+[[nodiscard]] policy_factory<reconnection_policy> exponential_reconnection(
+    std::chrono::nanoseconds first = std::chrono::milliseconds{100},
+    std::chrono::nanoseconds longest = std::chrono::seconds{10});
+
+}  // namespace cql

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <string_view>
+
+#include <cql/config.hpp>
+#include <cql/event.hpp>
+#include <cql/future.hpp>
+#include <cql/metadata.hpp>
+#include <cql/result.hpp>
+#include <cql/statement.hpp>
+#include <cql/stream.hpp>
+#include <cql/subscription.hpp>
+#include <cql/trace.hpp>
+
+namespace cql {
+
+/// A handle to one cluster: cheap to copy, and safe to use from any number of threads. No member blocks, and
+/// failures go to the returned future.
+///
+/// When the last handle is gone and the last request has ended, the session closes by itself.
+class session {
+public:
+    explicit session(std::shared_ptr<detail::session_core> core) noexcept : core_{std::move(core)} {}
+    session(const session&) = default;  // Also serves as the move, so that none is ever empty.
+    session& operator=(const session&) = default;
+
+    /// Runs a statement and gives its first page. The future completes exactly once, by the timeout.
+    future<result> execute(statement&& query) const;
+    future<result> execute(const statement& query) const { return execute(statement{query}); }
+
+    /// Text with values is prepared once, cached, type-checked and routed by token.
+    template <class... Values>
+    future<result> execute(std::string_view text, const Values&... values) const {
+        return execute(make_statement(text, values...));
+    }
+
+    /// Runs a statement through all its pages.
+    template <class T>
+    stream<T> query(statement query) const {
+        return stream<T>{detail::page_cursor{core_, std::move(query)}};
+    }
+    template <class T, class... Values>
+    stream<T> query(std::string_view text, const Values&... values) const {
+        return query<T>(make_statement(text, values...));
+    }
+
+    /// Has the cluster parse `text`. A node that does not know the statement, or forgets it, is told again.
+    future<prepared> prepare(std::string_view text) const;
+
+    /// Fetches the trace of a request sent with `traced()`, asking again until the server has finished
+    /// writing it. Fails with `errc::not_traced` if `info` has no trace id, and with `errc::timeout` if the
+    /// trace is not complete within the session's timeout.
+    future<trace> fetch_trace(const execution_info& info) const;
+
+    /// The nodes and schema as last seen. It shows this session's own schema changes once they complete.
+    [[nodiscard]] cql::metadata metadata() const;
+
+    /// Calls `handler` on a loop, one event at a time, after `metadata()` has come to show the event.
+    subscription on_event(std::function<void(const event&)> handler) const;
+
+    /// Ready once at least half of the request budget is free: what to wait on after `errc::overloaded`.
+    future<void> capacity() const;
+
+    /// Refuses new requests, lets those in flight end, and closes the connections. Any that have not ended
+    /// after `grace` fail with `errc::closed`. It affects every handle, and may be called more than once.
+    future<void> close(std::chrono::nanoseconds grace = std::chrono::nanoseconds::max()) const;
+
+private:
+    template <class... Values>
+    [[nodiscard]] statement make_statement(std::string_view text, const Values&... values) const {
+        if constexpr (sizeof...(Values) != 0) {
+            if (auto target = find_prepared(text)) return statement{std::move(target), {}, values...};
+        }
+        return statement{text, values...};
+    }
+    [[nodiscard]] detail::ref<const detail::bind_target> find_prepared(std::string_view text) const;
+
+    std::shared_ptr<detail::session_core> core_;
+};
+
+/// Finds the cluster through the contact points, and completes once requests can be sent.
+future<session> connect(const config& settings);
+/// The same with a connection string, such as `cql://127.0.0.1:9042/shop`.
+future<session> connect(std::string_view connection_string);
+
+}  // namespace cql

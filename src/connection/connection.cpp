@@ -1,0 +1,251 @@
+#include "connection/connection.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "base/durations.hpp"
+#include "connection/handshake.hpp"
+
+namespace cql::detail {
+namespace {
+
+/// With this much unsent, requests are better off waiting where they can still go to another node.
+constexpr std::size_t max_backlog = std::size_t{256} << 10;
+constexpr std::size_t max_orphans = 256;
+
+/// One of the driver's own requests. It frees itself when it ends.
+class timed_call final : public exchange, private io::deadline, public recycled {
+public:
+    timed_call(connection& via, io::duration timeout, connection::answer_handler done)
+        : via_{via}, timeout_{timeout}, done_{std::move(done)} {
+        via.loop().schedule(*this, timeout);
+    }
+
+    void on_answer(protocol::answer&& answer) noexcept override {
+        const std::unique_ptr<timed_call> self{this};
+        cancel();
+        done_(std::move(answer));
+    }
+
+    protocol::stream_id stream = 0;
+
+private:
+    void on_deadline() override {
+        const ref<connection> keep{&via_};
+        via_.abandon(stream);
+        on_answer(error{errc::timeout, fmt::format("no answer within {}", format_duration(timeout_)),
+                        outcome::unknown});
+    }
+
+    connection& via_;
+    io::duration timeout_;
+    connection::answer_handler done_;
+};
+
+}  // namespace
+
+connection::connection(io::reactor& loop, const endpoint& peer, connection_settings settings,
+                       connection_owner& owner)
+    : loop_{loop}, owner_{&owner}, peer_{peer}, settings_{std::move(settings)} {
+    loop_.schedule(timer_, settings_.connect_timeout);
+    dial();
+}
+
+/// Also starts over during the handshake, when no request is in flight.
+void connection::dial() {
+    reader_ = {};
+    writer_ = {};
+    connected_ = false;
+    stream_ = loop_.connect(peer_, *this);
+}
+
+void connection::on_connected() {
+    connected_ = true;
+    handshake{*this}.start();
+}
+
+void connection::become_ready() {
+    state_ = state::ready;
+    loop_.schedule(timer_, settings_.heartbeat_interval);
+    loop_.log().debug("connected to {} with protocol v{}", to_string(peer_), static_cast<int>(version()));
+    owner_->on_ready(*this);
+}
+
+void connection::call(protocol::opcode kind, bytes_view body, io::duration timeout, answer_handler done) {
+    if (is_closed() || in_flight() == stream_table::capacity) {
+        loop_.post([done = std::move(done)] {
+            done(error{errc::connection_lost, "the connection is closed or full"});
+        });
+        return;
+    }
+    auto* const pending = new timed_call{*this, timeout, std::move(done)};
+    pending->stream = send(*pending, kind, 0, [&](byte_buffer& out) { out.append(body); });
+}
+
+void connection::arrange_flush() {
+    if (writer_.size() >= flush_size) return flush();
+    flush_due_ = this;
+    loop_.at_turn_end(*this);
+}
+
+void connection::run() noexcept {
+    const ref<connection> keep = std::move(flush_due_);
+    flush();
+}
+
+void connection::flush() {
+    if (is_closed() || writer_.size() == 0) return;
+    stream_->write(writer_.finish());
+    writer_.clear();
+    congested_ = stream_->backlog() > max_backlog;
+}
+
+void connection::on_drained() {
+    congested_ = false;
+    if (owner_) owner_->on_progress();
+}
+
+void connection::on_read(std::size_t size) {
+    const ref<connection> keep{this};
+    reader_.commit(size);
+    last_read_ = loop_.now();
+    // Told first, so that requests that wait for room go ahead of those that these answers will cause.
+    if (owner_) owner_->on_progress();
+    try {
+        while (!is_closed()) {
+            const std::optional<protocol::frame> incoming = reader_.next();
+            if (!incoming) break;
+            receive(*incoming);
+        }
+    } catch (const error& malformed) {
+        fail(malformed);
+    }
+    if (state_ == state::retired) retire();
+}
+
+void connection::receive(const protocol::frame& incoming) {
+    const protocol::frame_header& header = incoming.header;
+    // A node that refuses our version may say so in its own.
+    const bool may_be_refusal = state_ == state::opening && header.opcode == protocol::opcode::error;
+    if (header.version != (static_cast<std::uint8_t>(version()) | protocol::response_bit) && !may_be_refusal)
+        [[unlikely]] {
+        throw_malformed(fmt::format("it starts with the byte {:#04x}; is this the port for CQL clients?",
+                                    header.version));
+    }
+
+    // The handshake has one request in flight, on the first id, and its refusal may come on stream 0.
+    const protocol::stream_id id =
+        may_be_refusal && header.stream == 0 ? protocol::stream_id{1} : header.stream;
+    const stream_table::slot* const slot = streams_.find(id);
+    if (!slot) [[unlikely]]
+        return receive_unsolicited(incoming);
+    if (!slot->receiver) [[unlikely]] {
+        streams_.release(id);
+        return;
+    }
+    // Decoded before the id is freed, so that a malformed answer fails its request along with the others.
+    protocol::answer answer = protocol::read_answer(incoming, slot->asked, slot->receiver->expected_columns);
+    streams_.release(id)->on_answer(std::move(answer));
+}
+
+void connection::receive_unsolicited(const protocol::frame& incoming) {
+    if (incoming.header.stream == protocol::event_stream) {
+        const protocol::pushed_event event = protocol::read_event(incoming);
+        if (owner_) owner_->on_event(event);
+        return;
+    }
+    if (incoming.header.stream != 0 || incoming.header.opcode != protocol::opcode::error) {
+        throw_malformed(fmt::format("it is on stream {}, where nothing was asked", incoming.header.stream));
+    }
+    // Nobody can tell which request this is about, and that one will never be answered.
+    const auto problem = std::get<error>(protocol::read_answer(incoming, protocol::opcode::options, nullptr));
+    if (problem.code() == errc::protocol_error) {
+        return fail({errc::connection_lost, "the node reported a protocol error", outcome::unknown});
+    }
+    loop_.log().warn("{} reported an error that belongs to no request: {}", to_string(peer_),
+                     problem.redacted());
+    wear_out();
+}
+
+void connection::abandon(protocol::stream_id id) {
+    streams_.abandon(id);
+    if (state_ == state::retired) return retire();
+    if (is_ready() && streams_.orphans() > std::min(max_orphans, settings_.max_in_flight / 2)) {
+        loop_.log().warn("{} requests to {} were never answered", streams_.orphans(), to_string(peer_));
+        wear_out();
+    }
+}
+
+void connection::wear_out() {
+    if (!is_ready()) return;
+    const ref<connection> keep{this};
+    connection_owner* const owner = owner_;
+    retire();
+    owner->on_worn_out(*this);
+}
+
+void connection::retire() {
+    owner_ = nullptr;
+    if (state_ == state::opening || in_flight() == streams_.orphans()) {
+        close({errc::connection_lost, "the connection is no longer needed", outcome::unknown});
+    } else if (!is_closed()) {
+        state_ = state::retired;
+    }
+}
+
+void connection::on_timer() {
+    if (state_ == state::opening) {
+        return fail(
+            {errc::connect_failed,
+             fmt::format("{} within {}", connected_ ? "connected, but no CQL handshake" : "no connection",
+                         format_duration(settings_.connect_timeout))});
+    }
+    const io::instant idle_from = io::after(last_read_, settings_.heartbeat_interval);
+    if (idle_from <= loop_.now()) return probe();
+    loop_.schedule(timer_, idle_from);
+}
+
+void connection::probe() {
+    if (!is_ready() || std::exchange(probing_, true)) return;
+    // Any bytes count: on a busy connection this answer may be far behind others.
+    call(protocol::opcode::options, {}, settings_.connect_timeout,
+         [self = ref<connection>{this}, before = last_read_](const protocol::answer& answer) {
+             self->probing_ = false;
+             if (self->is_closed()) return;
+             if (std::holds_alternative<error>(answer) && self->last_read_ == before) {
+                 return self->fail(
+                     {errc::connection_lost, "the node did not answer a heartbeat", outcome::unknown});
+             }
+             self->loop_.schedule(self->timer_,
+                                  io::after(self->last_read_, self->settings_.heartbeat_interval));
+         });
+}
+
+void connection::on_closed(std::error_code cause) {
+    const std::string why = cause ? cause.message() : "closed by the node";
+    if (state_ != state::opening)
+        return fail({errc::connection_lost, "connection lost: " + why, outcome::unknown});
+    fail({errc::connect_failed, connected_ ? why + " during the handshake" : why});
+}
+
+void connection::fail(const error& cause) {
+    if (is_closed()) return;
+    const ref<connection> keep{this};
+    state_ = state::closed;
+    if (owner_) std::exchange(owner_, nullptr)->on_closed(*this, cause);
+    close(cause);
+}
+
+void connection::close(const error& cause) {
+    const ref<connection> keep{this};
+    state_ = state::closed;
+    owner_ = nullptr;
+    timer_.cancel();
+    stream_.reset();
+    // Whatever ended the connection, it says nothing about requests that were already on their way.
+    const error lost = cause.with_outcome(outcome::unknown);
+    streams_.release_all([&](exchange& receiver) { receiver.on_answer(lost); });
+}
+
+}  // namespace cql::detail

@@ -1,0 +1,107 @@
+#include "connection/handshake.hpp"
+
+#include <fmt/core.h>
+
+#include <cql/result.hpp>
+
+#include "protocol/requests.hpp"
+#include "types/lexer.hpp"
+
+namespace cql::detail {
+namespace {
+
+/// No error code means "wrong version": Cassandra and ScyllaDB say so in these words.
+bool refuses_version(const error& failure) {
+    const server_details* const server = failure.server();
+    const auto says = [&](std::string_view words) {
+        return server->message.find(words) != std::string::npos;
+    };
+    return server &&
+           (says("Invalid or unsupported protocol version") || says("Beta version of the protocol used"));
+}
+
+}  // namespace
+
+void handshake::start() const { ask(protocol::opcode::options, {}, &handshake::on_supported); }
+
+/// A step throws to fail the connection. The connection's own timer limits the whole handshake.
+void handshake::ask(protocol::opcode kind, bytes_view body, step next) const {
+    link_->call(kind, body, io::duration::max(), [self = *this, next](protocol::answer answer) {
+        if (self.link_->is_closed()) return;
+        try {
+            (self.*next)(answer);
+        } catch (const error& failure) {
+            self.link_->fail(failure.with_outcome(outcome::not_executed));
+        }
+    });
+}
+
+void handshake::query(std::string_view text, step next) const {
+    byte_buffer body;
+    protocol::write_query(body, link_->version(), text, {});
+    ask(protocol::opcode::query, body.view(), next);
+}
+
+void handshake::on_supported(protocol::answer& answer) const {
+    if (const auto* const failure = std::get_if<error>(&answer)) return on_refusal(*failure);
+    byte_buffer body;
+    protocol::write_startup(body);
+    ask(protocol::opcode::startup, body.view(), &handshake::on_started);
+}
+
+void handshake::on_refusal(const error& refusal) const {
+    if (!refuses_version(refusal)) refusal.raise();
+    connection_settings& settings = link_->settings_;
+    if (settings.version_fixed || settings.version == protocol_version::v4) {
+        throw error{
+            errc::unsupported_protocol,
+            fmt::format("the node does not speak protocol v{}; {}", static_cast<int>(settings.version),
+                        settings.version == protocol_version::v4
+                            ? "cqlpp needs Cassandra 3.0 or later"
+                            : "leave the protocol unset to have it negotiated")};
+    }
+    // The node may or may not close this socket, so it is never used again.
+    settings.version = protocol_version::v4;
+    link_->dial();
+}
+
+void handshake::on_started(protocol::answer& answer) const {
+    if (const auto* const failure = std::get_if<error>(&answer)) return on_refusal(*failure);
+    if (const auto* const login = std::get_if<protocol::authentication_needed>(&answer)) {
+        throw error{errc::bad_credentials,
+                    fmt::format("the node requires a login ({}), which cqlpp does not support",
+                                login->authenticator)};
+    }
+    if (link_->version() >= protocol_version::v5) {
+        link_->reader_.start_segments();
+        link_->writer_.start_segments();
+    }
+    if (!link_->settings_.cluster_name) return enter_keyspace();
+    query("SELECT cluster_name FROM system.local WHERE key = 'local'", &handshake::on_cluster_name);
+}
+
+void handshake::on_cluster_name(protocol::answer& answer) const {
+    if (const auto* const failure = std::get_if<error>(&answer)) failure->raise();
+    const result local{std::get<protocol::executed>(answer).page};
+    const std::string found = local.one<std::optional<std::string>>().value_or("");
+    if (const std::string& wanted = *link_->settings_.cluster_name; found != wanted) {
+        throw error{errc::wrong_cluster,
+                    fmt::format(R"(the node belongs to cluster "{}", not "{}")", found, wanted)};
+    }
+    enter_keyspace();
+}
+
+void handshake::enter_keyspace() const {
+    if (link_->settings_.keyspace.empty()) return link_->become_ready();
+    query("USE " + quote_name(link_->settings_.keyspace), &handshake::on_keyspace);
+}
+
+void handshake::on_keyspace(protocol::answer& answer) const {
+    const auto* const failure = std::get_if<error>(&answer);
+    if (!failure) return link_->become_ready();
+    if (failure->code() != errc::invalid_query) failure->raise();
+    throw error{errc::unknown_keyspace,
+                fmt::format("keyspace \"{}\" does not exist", link_->settings_.keyspace)};
+}
+
+}  // namespace cql::detail

@@ -1,0 +1,105 @@
+#include "control/node_tables.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace cql::detail {
+namespace {
+
+template <class T>
+T required_column(const row& source, std::string_view name) {
+    std::optional<T> value = optional_column<T>(source, name);
+    if (!value) throw error{errc::null_value, fmt::format("its {} is missing", name)};
+    return std::move(*value);
+}
+
+partitioner partitioner_named(std::string_view name) noexcept {
+    if (name.ends_with(".Murmur3Partitioner")) return partitioner::murmur3;
+    if (name.ends_with(".RandomPartitioner")) return partitioner::random;
+    return partitioner::unknown;
+}
+
+/// A node without tokens is a member all the same: it can coordinate, but is never a replica.
+ring_member read_member(const row& source, const endpoint& where, partitioner scheme) {
+    ring_member member{
+        {.host_id = required_column<uuid>(source, "host_id"),
+         .endpoint = where,
+         .datacenter = required_column<std::string>(source, "data_center"),
+         .rack = optional_column<std::string>(source, "rack").value_or(""),
+         .release_version = optional_column<std::string>(source, "release_version").value_or("")}};
+    const auto tokens = optional_column<std::vector<std::string_view>>(source, "tokens");
+    for (const std::string_view text : tokens.value_or(std::vector<std::string_view>{})) {
+        if (const std::optional<token> position = token::parse(scheme, text))
+            member.tokens.push_back(*position);
+    }
+    return member;
+}
+
+endpoint peer_endpoint(const row& peer, std::uint16_t default_port) {
+    inet address = required_column<inet>(peer, peer.has("native_address") ? "native_address" : "rpc_address");
+    // It listens on every interface, so the one that other nodes use is as good as any.
+    if (address.is_unspecified()) address = required_column<inet>(peer, "peer");
+    return {address, optional_column<std::uint16_t>(peer, "native_port").value_or(default_port)};
+}
+
+}  // namespace
+
+std::vector<system_query> membership_queries(bool has_peers_v2) {
+    return {{"SELECT * FROM system.local WHERE key = 'local'"},
+            {has_peers_v2 ? "SELECT * FROM system.peers_v2" : "SELECT * FROM system.peers"}};
+}
+
+membership read_membership(std::span<const table_rows> tables, const endpoint& dialled,
+                           std::span<const endpoint> contact_points) {
+    membership found;
+    try {
+        if (tables[0].empty()) throw error{errc::no_rows, "it has no row"};
+        const row& local = tables[0].front();
+        found.cluster_name = optional_column<std::string>(local, "cluster_name").value_or("");
+        found.partitioner =
+            partitioner_named(optional_column<std::string>(local, "partitioner").value_or(""));
+        found.members.push_back(read_member(local, dialled, found.partitioner));
+    } catch (const error& problem) {
+        throw error{errc::connect_failed,
+                    fmt::format("cannot use the node's system.local: {}", problem.what())};
+    }
+
+    for (const row& peer : tables[1]) {
+        std::optional<inet> name;
+        try {
+            name = optional_column<inet>(peer, "peer");
+            ring_member member = read_member(peer, peer_endpoint(peer, dialled.port), found.partitioner);
+            if (member.node.endpoint != dialled) found.members.push_back(std::move(member));
+        } catch (const error& problem) {
+            found.skipped.push_back(fmt::format("{}: {}", to_string(name.value_or(inet{})), problem.what()));
+        }
+    }
+
+    // A node that changed its address can be listed twice for a while; the first, our own row, wins.
+    const auto host_id = [](const ring_member& member) { return member.node.host_id; };
+    std::ranges::stable_sort(found.members, {}, host_id);
+    found.members.erase(std::ranges::unique(found.members, {}, host_id).begin(), found.members.end());
+    for (ring_member& member : found.members) {
+        member.node.is_contact_point = std::ranges::count(contact_points, member.node.endpoint) != 0;
+    }
+    return found;
+}
+
+std::vector<system_query> schema_version_queries() {
+    return {{"SELECT schema_version FROM system.local WHERE key = 'local'"},
+            {"SELECT host_id, schema_version FROM system.peers"}};
+}
+
+bool schema_versions_agree(std::span<const table_rows> tables,
+                           const std::function<bool(const uuid&)>& is_live) {
+    if (tables[0].empty()) return false;
+    const auto ours = optional_column<uuid>(tables[0].front(), "schema_version");
+    return std::ranges::all_of(tables[1], [&](const row& peer) {
+        const auto host_id = optional_column<uuid>(peer, "host_id");
+        const auto theirs = optional_column<uuid>(peer, "schema_version");
+        return !host_id || !theirs || theirs == ours || !is_live(*host_id);
+    });
+}
+
+}  // namespace cql::detail

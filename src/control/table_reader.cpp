@@ -1,0 +1,71 @@
+#include "control/table_reader.hpp"
+
+#include <cql/result.hpp>
+
+#include "protocol/requests.hpp"
+
+namespace cql::detail {
+namespace {
+
+class table_reader : public std::enable_shared_from_this<table_reader> {
+public:
+    using handler = std::function<void(expected<std::vector<table_rows>>)>;
+
+    table_reader(connection& via, std::vector<system_query> queries, io::duration timeout, handler done)
+        : via_{&via}, queries_{std::move(queries)}, timeout_{timeout}, done_{std::move(done)} {}
+
+    void start() {
+        for (std::size_t index = 0; index < queries_.size(); ++index) fetch(index, {});
+    }
+
+private:
+    void fetch(std::size_t index, bytes_view paging_state) {
+        const system_query& query = queries_[index];
+        byte_buffer values;
+        if (query.value) values.write_cell(as_bytes(*query.value));
+        byte_buffer body;
+        protocol::write_query(body, via_->version(), query.text,
+                              {.value_count = static_cast<std::uint16_t>(query.value.has_value()),
+                               .page_size = 5000,
+                               .values = values.view(),
+                               .paging_state = paging_state});
+        via_->call(
+            protocol::opcode::query, body.view(), timeout_,
+            [self = shared_from_this(), index](protocol::answer answer) { self->on_page(index, answer); });
+    }
+
+    void on_page(std::size_t index, protocol::answer& answer) {
+        if (!done_) return;
+        if (const auto* const failure = std::get_if<error>(&answer)) return finish(*failure);
+
+        const ref<page>& content = std::get<protocol::executed>(answer).page;
+        content->asked_for_page = true;
+        try {
+            for (row& each : result{content}.rows<row>()) tables_[index].push_back(std::move(each));
+        } catch (const error& malformed) {
+            return finish(malformed);
+        }
+        if (!content->paging_state.empty()) return fetch(index, content->paging_state);
+        if (++finished_ == queries_.size()) finish(std::move(tables_));
+    }
+
+    void finish(expected<std::vector<table_rows>> outcome) {
+        std::exchange(done_, nullptr)(std::move(outcome));
+    }
+
+    ref<connection> via_;
+    std::vector<system_query> queries_;
+    io::duration timeout_;
+    handler done_;
+    std::vector<table_rows> tables_{queries_.size()};
+    std::size_t finished_ = 0;
+};
+
+}  // namespace
+
+void read_tables(connection& via, std::vector<system_query> queries, io::duration timeout,
+                 std::function<void(expected<std::vector<table_rows>>)> done) {
+    std::make_shared<table_reader>(via, std::move(queries), timeout, std::move(done))->start();
+}
+
+}  // namespace cql::detail

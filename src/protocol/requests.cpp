@@ -1,0 +1,62 @@
+#include "protocol/requests.hpp"
+
+#include <array>
+
+#include "protocol/constants.hpp"
+#include "protocol/notation.hpp"
+
+namespace cql::protocol {
+namespace {
+
+void write_parameters(byte_buffer& out, protocol_version version, const query_parameters& parameters) {
+    // SERIAL is what the server assumes.
+    const bool names_serial = parameters.serial_consistency != consistency::serial;
+    const std::uint32_t flags = (parameters.value_count != 0 ? query_flag::values : 0) |
+                                (parameters.skip_metadata ? query_flag::skip_metadata : 0) |
+                                (parameters.page_size != 0 ? query_flag::page_size : 0) |
+                                (parameters.paging_state.empty() ? 0 : query_flag::paging_state) |
+                                (names_serial ? query_flag::serial_consistency : 0) |
+                                (parameters.timestamp ? query_flag::timestamp : 0);
+
+    out.write(static_cast<std::uint16_t>(parameters.consistency));
+    version >= protocol_version::v5 ? out.write(flags) : out.write(static_cast<std::uint8_t>(flags));
+    if (parameters.value_count != 0) {
+        out.write(parameters.value_count);
+        out.append(parameters.values);
+    }
+    if (parameters.page_size != 0) out.write(parameters.page_size);
+    if (!parameters.paging_state.empty()) out.write_cell(parameters.paging_state);
+    if (names_serial) out.write(static_cast<std::uint16_t>(parameters.serial_consistency));
+    if (parameters.timestamp) out.write(*parameters.timestamp);
+}
+
+}  // namespace
+
+void write_startup(byte_buffer& out) {
+    write_string_map(out,
+                     {{"CQL_VERSION", "3.0.0"}, {"DRIVER_NAME", "cqlpp"}, {"DRIVER_VERSION", CQLPP_VERSION}});
+}
+
+void write_register(byte_buffer& out) {
+    write_string_list(out, std::to_array<std::string>({"TOPOLOGY_CHANGE", "STATUS_CHANGE", "SCHEMA_CHANGE"}));
+}
+
+void write_prepare(byte_buffer& out, protocol_version version, std::string_view text) {
+    out.write_long_string(text);
+    if (version >= protocol_version::v5) out.write(std::uint32_t{0});  // flags
+}
+
+void write_query(byte_buffer& out, protocol_version version, std::string_view text,
+                 const query_parameters& parameters) {
+    out.write_long_string(text);
+    write_parameters(out, version, parameters);
+}
+
+void write_execute(byte_buffer& out, protocol_version version, bytes_view id, bytes_view metadata_id,
+                   const query_parameters& parameters) {
+    out.write_short_bytes(id);
+    if (version >= protocol_version::v5) out.write_short_bytes(metadata_id);
+    write_parameters(out, version, parameters);
+}
+
+}  // namespace cql::protocol

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <boost/intrusive/list.hpp>
+
+#include "io/reactor.hpp"
+#include "session/prepared_statement.hpp"
+
+namespace cql::detail {
+
+class worker;
+
+/// Something that a loop does for a caller, and that ends exactly once, by its deadline. Until then it is in
+/// exactly one place: a queue of its loop, the waiters of a preparation, or a connection.
+class job
+    : public task,
+      protected io::deadline,
+      public boost::intrusive::list_base_hook<boost::intrusive::link_mode<boost::intrusive::auto_unlink>> {
+public:
+    /// Ends it with `cause`. It must not be on a connection.
+    virtual void fail(const error& cause) noexcept = 0;
+    /// The preparation that it waited for has succeeded.
+    virtual void on_prepared(const ref<const prepared_statement>& fresh) noexcept = 0;
+    /// Starts, or goes on after a wait.
+    virtual void proceed() noexcept = 0;
+
+    /// Charges `bytes` to the budget and hands it to its loop, or fails it. Any thread may call it.
+    void submit(std::size_t bytes) noexcept;
+
+protected:
+    job(worker& owner, io::duration timeout) noexcept : worker_{owner}, timeout_{timeout} {}
+    ~job() = default;
+
+    /// Leaves its list and its deadline, as it must before it ends.
+    void withdraw() noexcept {
+        unlink();
+        cancel();
+    }
+    /// Gives back what `submit` charged. The session may close as a result, but not before this turn ends.
+    void return_budget() noexcept;
+    /// Fails it as one that ran out of time without being sent.
+    void on_deadline() override;
+
+    worker& worker_;
+    io::duration timeout_;
+
+private:
+    void run() noexcept final;
+
+    std::size_t charge_ = 0;
+};
+
+[[nodiscard]] error use_is_refused();
+
+using job_list = boost::intrusive::list<job, boost::intrusive::constant_time_size<false>>;
+
+}  // namespace cql::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <cql/future.hpp>
+#include <cql/statement.hpp>
+
+#include "session/job.hpp"
+
+namespace cql::detail {
+
+/// The PREPAREs that one loop has in flight. All who want the same text on the same node share one, and each
+/// of them keeps its own deadline.
+class preparations {
+public:
+    explicit preparations(worker& owner) noexcept : worker_{owner} {}
+
+    /// Prepares `text` on `node`, or on any if none is given or it is down. Then `waiter` hears `on_prepared`
+    /// or `fail`, or `proceed` if it should ask again.
+    void join(std::string_view text, const std::optional<endpoint>& node, job& waiter);
+
+private:
+    class preparation;
+    using key = std::pair<std::string_view, std::optional<endpoint>>;
+
+    worker& worker_;
+    std::map<key, preparation*> in_flight_;
+};
+
+/// What `session::prepare` does.
+future<prepared> start_prepare(worker& owner, std::string_view text);
+
+}  // namespace cql::detail

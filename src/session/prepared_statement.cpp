@@ -1,0 +1,77 @@
+#include "session/prepared_statement.hpp"
+
+#include <algorithm>
+
+namespace cql::detail {
+namespace {
+
+statement_traits traits_of(std::string_view text, const std::vector<column>& markers) noexcept {
+    statement_traits traits = classify(text);
+    const auto is_counter = [](const column& marker) { return marker.type.id() == type_id::counter; };
+    if (traits.is == statement_traits::kind::write && std::ranges::any_of(markers, is_counter))
+        traits.counter = true;
+    return traits;
+}
+
+cell nth_value(bytes_view values, std::size_t index) {
+    byte_reader in{values};
+    for (; index > 0; --index) in.read_cell();
+    return in.read_cell();
+}
+
+bool same_columns(const column_set* a, const column_set* b) noexcept {
+    return a == b || (a && b && a->has_global_table == b->has_global_table && a->encoded == b->encoded);
+}
+
+}  // namespace
+
+prepared_statement::prepared_statement(std::string cql, protocol::prepared answer, std::uint64_t session_id,
+                                       std::uint64_t epoch)
+    : bind_target{std::move(answer.parameters)},
+      text{std::move(cql)},
+      session{session_id},
+      traits{traits_of(text, parameters)},
+      keyspace{parameters.empty() ? "" : parameters.front().keyspace},
+      key_indexes_{std::move(answer.key_indexes)},
+      checked_epoch_{epoch} {
+    revise({std::move(answer.id), std::move(answer.metadata_id), std::move(answer.columns)});
+}
+
+void prepared_statement::revise(revision latest) const {
+    const std::lock_guard lock{mutex_};
+    // Nodes that disagree for a while go back and forth between the same few.
+    auto known = std::ranges::find_if(revisions_, [&](const revision& each) {
+        return each.id == latest.id && each.metadata_id == latest.metadata_id &&
+               same_columns(each.columns.get(), latest.columns.get());
+    });
+    if (known == revisions_.end())
+        known = revisions_.insert_after(revisions_.before_begin(), std::move(latest));
+    current_.store(&*known, std::memory_order_release);
+}
+
+bool prepared_statement::confirm(const prepared_statement& later) const {
+    if (&later == this) return true;
+    const bool same = later.parameters == parameters && later.key_indexes_ == key_indexes_;
+    if (same) revise(later.current());
+    checked_epoch_.store(same ? later.checked_epoch_.load(std::memory_order_relaxed) : never_checked,
+                         std::memory_order_relaxed);
+    return same;
+}
+
+std::optional<token> prepared_statement::token_of(partitioner scheme, bytes_view values) const {
+    if (key_indexes_.empty()) return std::nullopt;
+    if (key_indexes_.size() == 1) {
+        const cell key = nth_value(values, key_indexes_.front());
+        return key.is_null() ? std::nullopt : token::of(scheme, key.bytes());
+    }
+    byte_buffer composite;
+    for (const std::uint16_t index : key_indexes_) {
+        const cell part = nth_value(values, index);
+        if (part.is_null() || part.size > UINT16_MAX) return std::nullopt;
+        composite.write_short_bytes(part.bytes());
+        composite.write(std::uint8_t{0});
+    }
+    return token::of(scheme, composite.view());
+}
+
+}  // namespace cql::detail

@@ -1,0 +1,215 @@
+#include "session/session_core.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "session/settings.hpp"
+
+namespace cql::detail {
+namespace {
+
+/// Adds what the user most likely meant.
+error explain_unknown_keyspace(const error& cause, std::string_view wanted, const metadata& cluster) {
+    constexpr std::size_t max_listed = 20;
+    std::vector<std::string> names = cluster.keyspace_names();
+    for (const std::string& name : names) {
+        if (name != wanted && equals_ignoring_case(name, wanted)) {
+            return {errc::unknown_keyspace,
+                    fmt::format("{}; letter case matters, and \"{}\" does", cause.what(), name)};
+        }
+    }
+    std::erase_if(names,
+                  [](const std::string& name) { return name == "system" || name.starts_with("system_"); });
+    const bool lists = !names.empty() && names.size() <= max_listed;
+    return {errc::unknown_keyspace,
+            fmt::format("{}; connect without a keyspace to create it{}{}", cause.what(),
+                        lists ? ", or use one of " : "", lists ? join(names, std::identity{}) : "")};
+}
+
+}  // namespace
+
+session_core::session_core(settings values)
+    : values_{std::move(values)},
+      log_{values_.logger, fmt::format("[{}] ", join(values_.contact_points, std::identity{}))},
+      memory_{values_.request_budget, [this] { shut_down(); }},
+      connection_settings_{.version = values_.protocol.value_or(protocol_version::v5),
+                           .version_fixed = values_.protocol.has_value(),
+                           .keyspace = values_.keyspace,
+                           .connect_timeout = values_.connect_timeout,
+                           .heartbeat_interval = values_.heartbeat_interval,
+                           .max_in_flight = values_.requests_per_connection} {}
+
+future<session> session_core::connect(const config& wanted) {
+    const auto core = std::make_shared<session_core>(complete_settings(wanted.values()));
+    core->start();
+    future<session> connected = core->connecting_.emplace(&core->first_loop()).get_future();
+    if (!core->first_loop().post([core = core.get()] { core->control_->start(); })) core->connecting_.reset();
+    return connected;
+}
+
+void session_core::start() {
+    std::vector<contact_point> contacts = parse_contact_points(values_.contact_points);
+    const std::shared_ptr<io::runtime> runtime = std::exchange(values_.runtime, nullptr);
+    std::vector<ref<io::reactor>> loops;
+    try {
+        while (loops.size() < values_.io_threads) {
+            workers_.push_back(
+                std::make_unique<worker>(*this, loops.emplace_back(runtime->start_loop(log_))));
+        }
+    } catch (...) {
+        for (const ref<io::reactor>& loop : loops) loop->post([loop = loop.get()] { loop->stop(); });
+        throw;
+    }
+    // The control connection's queries are not the application's, whose timeout may be very short.
+    control_ = std::make_unique<control_connection>(first_loop(), std::move(contacts), connection_settings_,
+                                                    std::max(values_.timeout, values_.connect_timeout),
+                                                    static_cast<control_listener&>(*this));
+    loops_running_ = loops.size();
+    self_ = shared_from_this();
+}
+
+worker& session_core::choose_among_workers() const noexcept {
+    if (const executor* const here = executor::current()) {
+        for (const auto& each : workers_) {
+            if (&each->loop() == here) return *each;
+        }
+    }
+    static thread_local std::size_t turn = 0;
+    return *workers_[turn++ % workers_.size()];
+}
+
+metadata session_core::metadata() const {
+    std::unique_lock lock{mutex_, std::defer_lock};
+    if (!is_forked()) lock.lock();
+    return cql::metadata{cluster_};
+}
+
+error session_core::closed_error() const {
+    if (!is_forked()) return session_closed();
+    return {errc::closed, "this session belongs to the parent process; connect anew after a fork"};
+}
+
+void session_core::on_snapshot(std::shared_ptr<const snapshot> cluster, protocol_version version) {
+    std::unique_lock lock{mutex_};
+    const std::shared_ptr<const snapshot> before = std::exchange(cluster_, cluster);
+    lock.unlock();
+    if (!before) {
+        partitioner_ = cluster->partitioner;
+        connection_settings_.cluster_name = cluster->cluster_name;
+        connection_settings_.version = version;
+    }
+    for (const auto& each : workers_) {
+        each->loop().post(
+            [&target = *each, cluster, how = connection_settings_] { target.apply(cluster, how); });
+    }
+    if (before && before->ring != cluster->ring) announce_membership(*before, *cluster);
+}
+
+void session_core::announce_membership(const snapshot& before, const snapshot& after) {
+    const auto announce = [&](const snapshot& has, const snapshot& lacks, node_change::verb change) {
+        std::vector<node> changed;
+        std::ranges::set_difference(has.ring->nodes(), lacks.ring->nodes(), std::back_inserter(changed), {},
+                                    &node::host_id, &node::host_id);
+        for (const node& member : changed) {
+            log_.info("node {} {}", to_string(member.endpoint),
+                      change == node_change::verb::added ? "joined" : "left");
+            notify(node_change{change, member});
+        }
+    };
+    announce(before, after, node_change::verb::removed);
+    announce(after, before, node_change::verb::added);
+}
+
+/// Posted, so that it follows the snapshot to the first loop, and a handler runs inside nothing of ours.
+void session_core::notify(const event& news) {
+    first_loop().post([this, news] { listeners_.notify(news, log_); });
+}
+
+void session_core::on_node_status(const worker& witness, const node& member, bool up) {
+    if (&witness == workers_.front().get())
+        notify(node_change{up ? node_change::verb::up : node_change::verb::down, member});
+}
+
+void session_core::on_status_hint(const endpoint& address, bool up) {
+    for (const auto& each : workers_) {
+        each->loop().post([&target = *each, address, up] { target.routes().take_hint(address, up); });
+    }
+}
+
+io::duration session_core::reconnection_delay(std::size_t attempt) {
+    return workers_.front()->routes().reconnection_delay(attempt);
+}
+
+void session_core::refresh_keyspace(std::string keyspace, io::reactor& reply_to, std::function<void()> done) {
+    first_loop().post([this, keyspace = std::move(keyspace), &reply_to, done = std::move(done)] {
+        control_->refresh_keyspace(keyspace, [&reply_to, done] { reply_to.post(done); });
+    });
+}
+
+void session_core::on_worker_started(const expected<void>& outcome) {
+    first_loop().post([this, outcome] {
+        if (!outcome || ++workers_started_ == workers_.size()) finish_connecting(outcome);
+    });
+}
+
+void session_core::finish_connecting(const expected<void>& outcome) {
+    if (!connecting_) return;
+    promise<session> waiter = *std::exchange(connecting_, std::nullopt);
+    if (outcome) {
+        // Dropping the last handle closes the session, but only once its requests have ended.
+        const auto last_handle_gone = [core = shared_from_this()](session_core*) {
+            if (!core->is_forked()) core->memory_.close();
+        };
+        return waiter.set(session{std::shared_ptr<session_core>{this, last_handle_gone}});
+    }
+    const error& cause = outcome.error();
+    const error explained = cause.code() == errc::unknown_keyspace
+                                ? explain_unknown_keyspace(cause, values_.keyspace, metadata())
+                                : cause;
+    close(io::duration::zero()).then([waiter = std::move(waiter), explained](const expected<void>&) mutable {
+        waiter.set(explained);
+    });
+}
+
+future<void> session_core::close(io::duration grace) {
+    promise<void> closer{&first_loop()};
+    future<void> closed = closer.get_future();
+    if (is_forked()) {
+        closer.set({});
+        return closed;
+    }
+    if (const std::lock_guard lock{mutex_}; loops_running_ != 0) {
+        closers_.push_back(std::move(closer));
+    } else {
+        closer.set({});
+    }
+    memory_.close();
+    if (grace != io::duration::max()) {
+        first_loop().post([this, grace] { workers_.front()->later(grace, [this] { shut_down(); }); });
+    }
+    return closed;
+}
+
+void session_core::shut_down() {
+    if (shutting_down_.exchange(true)) return;
+    for (const auto& each : workers_) {
+        each->loop().post([core = shared_from_this(), &ending = *each] {
+            if (&ending.loop() == &core->first_loop()) core->control_->stop();
+            ending.stop();
+            ending.loop().stop([core] { core->on_loop_stopped(); });
+        });
+    }
+}
+
+void session_core::on_loop_stopped() {
+    std::unique_lock lock{mutex_};
+    if (--loops_running_ != 0) return;
+    std::vector<promise<void>> closers = std::move(closers_);
+    self_.reset();
+    lock.unlock();
+    for (promise<void>& closer : closers) closer.set({});
+}
+
+}  // namespace cql::detail

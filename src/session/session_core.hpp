@@ -1,0 +1,98 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include <cql/session.hpp>
+
+#include "control/control_connection.hpp"
+#include "session/budget.hpp"
+#include "session/prepared_cache.hpp"
+#include "session/subscribers.hpp"
+#include "session/worker.hpp"
+#include "session/write_clock.hpp"
+
+namespace cql::detail {
+
+/// What the handles of one session point to: its loops, and the little that they share. It keeps itself alive
+/// from `connect` until its last loop has stopped.
+///
+/// The public members are thread-safe. The first loop also runs the control connection and the event
+/// handlers.
+class session_core final : public std::enable_shared_from_this<session_core>, private control_listener {
+public:
+    static future<session> connect(const config& wanted);
+    explicit session_core(settings values);
+
+    [[nodiscard]] const settings& values() const noexcept { return values_; }
+    [[nodiscard]] cql::partitioner partitioner() const noexcept { return partitioner_; }
+    [[nodiscard]] budget& memory() noexcept { return memory_; }
+    [[nodiscard]] write_clock& timestamps() noexcept { return timestamps_; }
+    [[nodiscard]] prepared_cache& statements() noexcept { return statements_; }
+    [[nodiscard]] subscribers& listeners() noexcept { return listeners_; }
+    [[nodiscard]] cql::metadata metadata() const;
+
+    /// The worker of the calling loop, or for another thread each in turn.
+    [[nodiscard]] worker& choose_worker() const noexcept {
+        return workers_.size() == 1 ? *workers_.front() : choose_among_workers();
+    }
+    /// Null if it is not cached.
+    [[nodiscard]] ref<const prepared_statement> find_prepared(std::string_view text) {
+        return is_forked() ? nullptr : statements_.find(text);
+    }
+    /// True in a forked child, where no loop runs and any lock may be held for ever.
+    [[nodiscard]] bool is_forked() const noexcept { return first_loop().lost_in_fork(); }
+    /// Why it takes no more requests.
+    [[nodiscard]] error closed_error() const;
+
+    /// Calls `done` on `reply_to` once `metadata()` shows the keyspace as it is now; never, if it closes
+    /// first.
+    void refresh_keyspace(std::string keyspace, io::reactor& reply_to, std::function<void()> done);
+    future<void> close(io::duration grace);
+
+    void on_worker_started(const expected<void>& outcome);
+    void on_node_status(const worker& witness, const node& member, bool up);
+
+private:
+    [[nodiscard]] io::reactor& first_loop() const noexcept { return workers_.front()->loop(); }
+    [[nodiscard]] worker& choose_among_workers() const noexcept;
+    void start();
+    void finish_connecting(const expected<void>& outcome);
+    void announce_membership(const snapshot& before, const snapshot& after);
+    void notify(const event& news);
+    void shut_down();
+    void on_loop_stopped();
+
+    void on_snapshot(std::shared_ptr<const snapshot> cluster, protocol_version version) override;
+    void on_start_failed(const error& cause) override { finish_connecting(cause); }
+    void on_schema_suspect() override { statements_.begin_epoch(); }
+    void on_schema_change(const schema_change& change) override { notify(change); }
+    void on_status_hint(const endpoint& address, bool up) override;
+    io::duration reconnection_delay(std::size_t attempt) override;
+
+    settings values_;
+    logger log_;
+    std::vector<std::unique_ptr<worker>> workers_;
+    cql::partitioner partitioner_ = cql::partitioner::unknown;  ///< Set before any handle exists.
+    budget memory_;
+    prepared_cache statements_;
+    subscribers listeners_;
+    write_clock timestamps_;
+    std::atomic<bool> shutting_down_{false};
+
+    // For the first loop only.
+    std::unique_ptr<control_connection> control_;
+    connection_settings connection_settings_;
+    std::size_t workers_started_ = 0;
+    std::optional<promise<session>> connecting_;
+
+    mutable std::mutex mutex_;  ///< Guards the rest.
+    std::shared_ptr<const snapshot> cluster_;
+    std::vector<promise<void>> closers_;
+    std::size_t loops_running_ = 0;
+    std::shared_ptr<session_core> self_;
+};
+
+}  // namespace cql::detail

@@ -1,0 +1,88 @@
+#include "session/settings.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "io/asio/asio_runtime.hpp"
+
+namespace cql::detail {
+namespace {
+
+constexpr std::uint16_t default_port = 9042;
+/// Leaves some stream ids for the driver's own requests.
+constexpr std::size_t max_requests_per_connection = 32'000;
+constexpr std::size_t max_io_threads = 1024;
+constexpr std::size_t max_keyspace_size = 255;
+
+void require(bool holds, std::string_view problem) {
+    if (!holds) throw error{errc::bad_config, std::string{problem}};
+}
+
+contact_point parse_contact_point(std::string_view text) {
+    const auto refuse = [&](std::string_view why) {
+        return error{errc::bad_config, fmt::format("contact point \"{}\" {}", text, why)};
+    };
+    // Checked first, so that no message repeats a password.
+    require(text.find('@') == text.npos, "a contact point has an @ in it; cqlpp does not support logins");
+    if (text.find('/') != text.npos)
+        throw refuse("must be host or host:port; give a URL to the config's constructor");
+    if (inet::parse(text)) return {std::string{text}, default_port};
+
+    const bool bracketed = text.starts_with('[');
+    const std::size_t host_end = text.find(bracketed ? ']' : ':');
+    const std::string_view host = trim(bracketed ? text.substr(1, host_end - 1) : text.substr(0, host_end));
+    if (host.empty() || (bracketed && (host_end == text.npos || !inet::parse(host)))) {
+        throw refuse("must be host, host:port or [IPv6 address]:port");
+    }
+    const std::string_view rest = host_end == text.npos ? "" : text.substr(host_end + (bracketed ? 1 : 0));
+    if (rest.empty()) return {std::string{host}, default_port};
+
+    const auto port = rest.front() == ':' ? parse_integer<std::uint16_t>(trim(rest.substr(1))) : std::nullopt;
+    if (!port || *port == 0) throw refuse("must have a port from 1 to 65535");
+    return {std::string{host}, *port};
+}
+
+}  // namespace
+
+std::vector<contact_point> parse_contact_points(const std::vector<std::string>& hosts) {
+    std::vector<contact_point> contacts;
+    for (const std::string& entry : hosts) {
+        for (const std::string_view host : split(entry, ',')) contacts.push_back(parse_contact_point(host));
+    }
+    require(!contacts.empty(), "there is no contact point; name at least one node");
+    return contacts;
+}
+
+settings complete_settings(settings given) {
+    if (const char* const problem = find_problem({.timeout = given.timeout,
+                                                  .page_size = given.page_size,
+                                                  .serial_consistency = given.serial_consistency})) {
+        throw error{errc::bad_config, problem};
+    }
+    require(given.connect_timeout.count() > 0, "connect_timeout must be above zero");
+    require(given.heartbeat_interval.count() > 0, "heartbeat_interval must be above zero");
+    require(given.schema_agreement_timeout.count() > 0, "schema_agreement_timeout must be above zero");
+    require(given.request_budget > 0, "request_budget must be above zero");
+    require(given.requests_per_connection > 0 && given.requests_per_connection <= max_requests_per_connection,
+            fmt::format("requests_per_connection must be from 1 to {}", max_requests_per_connection));
+    require(given.io_threads > 0 && given.io_threads <= max_io_threads,
+            fmt::format("io_threads must be from 1 to {}", max_io_threads));
+    require(given.keyspace.size() <= max_keyspace_size,
+            "the keyspace's name is longer than any server allows");
+    require(
+        !given.load_balancing || given.local_datacenter.empty(),
+        "local_datacenter (dc) only applies to the default load balancing; give the name to your own policy "
+        "instead, as in dc_aware(name)");
+
+    given.keyspace = std::string{trim(given.keyspace)};
+    if (!given.load_balancing)
+        given.load_balancing = token_aware(dc_aware(std::string{trim(given.local_datacenter)}));
+    if (!given.retry) given.retry = default_retry();
+    if (!given.reconnection) given.reconnection = exponential_reconnection();
+    if (!given.runtime) given.runtime = io::make_asio_runtime();
+    return given;
+}
+
+}  // namespace cql::detail

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <list>
+
+#include "session/preparation.hpp"
+#include "session/request.hpp"
+#include "session/router.hpp"
+
+namespace cql::detail {
+
+class session_core;
+
+/// A session's share of one loop: its routes, the requests that wait for room, and its PREPAREs. Only that
+/// loop may call a member, except for `core` and `loop`.
+class worker final : private router_listener, private task {
+public:
+    worker(session_core& core, ref<io::reactor> loop);
+
+    [[nodiscard]] session_core& core() const noexcept { return core_; }
+    [[nodiscard]] io::reactor& loop() const noexcept { return *loop_; }
+    [[nodiscard]] router& routes() noexcept { return routes_; }
+    [[nodiscard]] preparations& preparing() noexcept { return preparing_; }
+    [[nodiscard]] bool is_stopped() const noexcept { return stopped_; }
+
+    /// The first snapshot opens the pools, and the core then hears `on_worker_started`.
+    void apply(std::shared_ptr<const snapshot> cluster, const connection_settings& for_new_pools);
+    /// Holds a request until a node can take it.
+    void wait_for_room(request& blocked) { waiting_.push_back(blocked); }
+    /// Calls `action` after `delay`, or when the worker stops if that comes first; never if it has stopped.
+    void later(io::duration delay, std::function<void()> action);
+    /// Fails all its jobs and closes all its connections.
+    void stop();
+
+private:
+    struct delayed {
+        std::function<void()> action;
+        std::optional<io::timer> alarm;
+    };
+
+    void on_pool_changed(pool& changed, bool was_up) override;
+    void on_progress() override;
+    void run() noexcept override;
+    void check_started();
+    void report_started();
+
+    session_core& core_;
+    ref<io::reactor> loop_;
+    router routes_;
+    preparations preparing_{*this};
+    job_list waiting_;
+    std::list<delayed> delayed_;
+    bool resume_posted_ = false;
+    bool routes_changed_ = false;
+    bool started_ = false;
+    bool stopped_ = false;
+};
+
+}  // namespace cql::detail

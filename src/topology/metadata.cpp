@@ -1,0 +1,57 @@
+#include <cql/metadata.hpp>
+
+#include "topology/snapshot.hpp"
+
+namespace cql {
+
+void detail::snapshot::place_replicas(const snapshot* earlier) {
+    placements.clear();
+    for (const auto& [name, keyspace] : keyspaces) {
+        auto& replicas = placements[keyspace->replication];
+        if (replicas) continue;
+        const bool reusable =
+            earlier && earlier->ring == ring && earlier->placements.contains(keyspace->replication);
+        replicas = reusable ? earlier->placements.at(keyspace->replication)
+                            : std::make_shared<const placement>(ring, keyspace->replication);
+    }
+}
+
+const detail::placement* detail::snapshot::placement_of(std::string_view keyspace) const {
+    const auto found = keyspaces.find(keyspace);
+    return found == keyspaces.end() ? nullptr : placements.at(found->second->replication).get();
+}
+
+std::string metadata::cluster_name() const { return snapshot_->cluster_name; }
+partitioner metadata::partitioner() const noexcept { return snapshot_->partitioner; }
+const std::vector<node>& metadata::nodes() const& noexcept { return snapshot_->ring->nodes(); }
+
+std::vector<node> metadata::replicas(std::string_view keyspace, const token& position) const {
+    std::vector<node> found;
+    if (const detail::placement* const placed = snapshot_->placement_of(keyspace)) {
+        for (const node* const replica : placed->replicas(position)) found.push_back(*replica);
+    }
+    return found;
+}
+
+std::vector<std::string> metadata::keyspace_names() const {
+    std::vector<std::string> names;
+    names.reserve(snapshot_->keyspaces.size());
+    for (const auto& [name, keyspace] : snapshot_->keyspaces) names.push_back(name);
+    return names;
+}
+
+std::shared_ptr<const keyspace_metadata> metadata::keyspace(std::string_view name) const {
+    const auto found = snapshot_->keyspaces.find(name);
+    return found == snapshot_->keyspaces.end() ? nullptr : found->second;
+}
+
+std::shared_ptr<const table_metadata> metadata::table(std::string_view keyspace,
+                                                      std::string_view name) const {
+    const auto parent = this->keyspace(keyspace);
+    if (!parent) return nullptr;
+    const auto found = parent->tables.find(name);
+    if (found == parent->tables.end()) return nullptr;
+    return {parent, &found->second};
+}
+
+}  // namespace cql
