@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include <cql/testing/options.hpp>
+
+#include "server/front/shared_state.hpp"
+
+namespace cql::server {
+
+class node_server;
+struct event;
+
+/// The reference server: any number of nodes over one database, all on one loop. Only that loop may create,
+/// call or destroy it. The members are those of `testing::cluster`.
+class cluster {
+public:
+    /// Throws `errc::invalid_argument` for options that make no cluster, and `std::system_error` if the
+    /// port is taken.
+    cluster(io::reactor& loop, const testing::cluster_options& options, benchmark_options benchmark = {});
+    cluster(const cluster&) = delete;
+    cluster& operator=(const cluster&) = delete;
+    ~cluster();
+
+    [[nodiscard]] std::size_t size() const noexcept { return nodes_.size(); }
+    [[nodiscard]] cql::endpoint endpoint(std::size_t node) const;
+
+    void stop(std::size_t node);
+    void start(std::size_t node);
+    std::size_t join(const testing::node_options& options);
+
+    [[nodiscard]] server::monitor& monitor() noexcept { return shared_.monitor; }
+    void release_held();
+
+private:
+    void claim_free_port(std::size_t nodes);
+    void check_exists(std::size_t node) const;
+    [[nodiscard]] std::vector<token> tokens_for(std::size_t node) const;
+    void set_status(std::size_t node, bool up);
+    void broadcast(const event& news);
+
+    shared_state shared_;
+    std::uint64_t token_seed_;
+    std::uint16_t port_;
+    std::unique_ptr<io::acceptor> port_claim_;
+    std::vector<std::unique_ptr<node_server>> nodes_;
+};
+
+}  // namespace cql::server

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "server/engine/plan.hpp"
+#include "server/language/ast.hpp"
+
+namespace cql::server {
+
+/// What the parts of one statement share while it is compiled.
+struct compilation {
+    database& db;
+    std::string_view default_keyspace;  ///< The connection's or the request's; may be empty.
+    server::signature signature;        ///< Grows as the parts are compiled.
+
+    /// The keyspace that `name` means, which need not exist.
+    [[nodiscard]] std::string keyspace_of(const ast::table_name& name);
+    /// The table that the statement reads or writes, which the signature then names.
+    [[nodiscard]] std::shared_ptr<table> open(const ast::table_name& name);
+    /// A marker or result column of that table.
+    [[nodiscard]] column describe(std::string name, type of) const {
+        return {signature.keyspace, signature.table, std::move(name), std::move(of)};
+    }
+};
+
+/// One for each kind of statement. They throw the `cql::error` to send.
+std::unique_ptr<plan> make_plan(compilation& unit, const ast::use& statement);
+std::unique_ptr<plan> make_plan(compilation& unit, const ast::create_keyspace& statement);
+std::unique_ptr<plan> make_plan(compilation& unit, const ast::drop_keyspace& statement);
+std::unique_ptr<plan> make_plan(compilation& unit, const ast::create_table& statement);
+std::unique_ptr<plan> make_plan(compilation& unit, const ast::add_columns& statement);
+std::unique_ptr<plan> make_plan(compilation& unit, const ast::drop_table& statement);
+std::unique_ptr<plan> make_plan(compilation& unit, const ast::insert& statement);
+std::unique_ptr<plan> make_plan(compilation& unit, const ast::select& statement);
+
+}  // namespace cql::server

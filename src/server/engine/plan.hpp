@@ -1,0 +1,73 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <cql/column.hpp>
+#include <cql/schema_change.hpp>
+
+#include "server/storage/database.hpp"
+
+namespace cql::server {
+
+class trace;
+
+/// What a request sent for the markers, in their order.
+using bound_values = std::span<const detail::cell>;
+
+/// The circumstances of one run of a statement.
+struct execution {
+    std::size_t coordinator = 0;
+    cql::consistency consistency = cql::consistency::one;
+    bound_values values;
+    std::optional<std::int64_t> timestamp;  ///< The client's, for a write that names none itself.
+    std::size_t page_size = 0;              ///< 0 for everything in one page.
+    std::optional<bytes_view> paging_state;
+    std::chrono::system_clock::time_point now;
+    server::trace* trace = nullptr;
+};
+
+struct page {
+    std::size_t rows = 0;
+    detail::byte_buffer cells;  ///< Row by row, as they go on the wire.
+    std::optional<blob> paging_state;
+};
+
+struct keyspace_choice {
+    std::string name;
+};
+
+using answer = std::variant<std::monostate, page, keyspace_choice, schema_change>;
+
+/// What a client is told when it prepares a statement.
+struct signature {
+    std::vector<column> markers;
+    /// The marker of each partition key column; empty unless each has one.
+    std::vector<std::uint16_t> key_markers;
+    std::vector<column> results;
+    /// The table that it was checked against, if any. It must be compiled again when that changes.
+    std::string keyspace;
+    std::string table;
+    bool uses_default_keyspace = false;
+};
+
+/// A statement that has been checked against the schema, to be run any number of times.
+class plan {
+public:
+    virtual ~plan() = default;
+
+    /// `call` has a value for each marker. Throws the `cql::error` to send, and has then changed nothing.
+    virtual answer run(database& db, const execution& call) const = 0;
+};
+
+struct compiled_statement {
+    server::signature signature;
+    std::unique_ptr<const server::plan> plan;
+};
+
+}  // namespace cql::server

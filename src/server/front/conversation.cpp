@@ -1,0 +1,90 @@
+#include "server/front/conversation.hpp"
+
+#include "base/text.hpp"
+#include "protocol/notation.hpp"
+#include "server/rejection.hpp"
+
+namespace cql::server {
+
+using protocol::opcode;
+
+const request& conversation::decode(const protocol::frame& message) {
+    if (version_ != protocol_version{message.header.version}) agree_on_version(message.header.version);
+    request_.decode(message, *version_);
+    return request_;
+}
+
+void conversation::agree_on_version(std::uint8_t version_byte) {
+    const protocol_version asked{version_byte};
+    if (version_byte & protocol::response_bit)
+        reject(errc::protocol_error, "A client must not send a response");
+    if (asked < protocol_version::v4 || asked > highest_) {
+        // Clients step down when they see these words.
+        reject(errc::protocol_error,
+               "Invalid or unsupported protocol version ({}); supported versions are ({})", version_byte,
+               detail::join(version_names(highest_), std::identity{}));
+    }
+    if (started_) {
+        reject(errc::protocol_error,
+               "Invalid message version. Got {} but previous messages on this connection had version {}",
+               version_byte, static_cast<int>(version()));
+    }
+    version_ = asked;
+}
+
+reply conversation::answer(const request& incoming) {
+    if (incoming.kind == request_kind::options) {
+        body_.truncate(0);
+        write_supported(body_, highest_);
+        return {opcode::supported, body_.view()};
+    }
+    if (started_ == (incoming.kind == request_kind::startup)) {
+        reject(errc::protocol_error, "Unexpected message: {}",
+               started_ ? "the connection is already initialized" : "expecting STARTUP or OPTIONS");
+    }
+    switch (incoming.kind) {
+        case request_kind::startup: start(incoming.body); return {opcode::ready};
+        case request_kind::register_events: register_events(incoming.body); return {opcode::ready};
+        default: return node_.serve(incoming, keyspace_);
+    }
+}
+
+void conversation::start(bytes_view options) {
+    detail::byte_reader in{options};
+    bool has_cql_version = false;
+    for (const auto& [name, setting] : protocol::read_string_map(in)) {
+        has_cql_version = has_cql_version || detail::equals_ignoring_case(name, "CQL_VERSION");
+        if (detail::equals_ignoring_case(name, "COMPRESSION")) {
+            reject(errc::protocol_error, "Compression ({}) is not implemented by the cqlpp reference server",
+                   setting);
+        }
+    }
+    if (!has_cql_version) reject(errc::protocol_error, "Missing value CQL_VERSION in STARTUP message");
+    started_ = true;
+}
+
+void conversation::register_events(bytes_view types) {
+    detail::byte_reader in{types};
+    const std::vector<std::string> wanted = protocol::read_string_list(in);
+    for (const std::string& type : wanted) {
+        if (type != event::topology_change && type != event::status_change && type != event::schema_change) {
+            reject(errc::protocol_error, "Invalid value '{}' for Type", type);
+        }
+    }
+    events_.insert(wanted.begin(), wanted.end());
+}
+
+reply conversation::refuse(const server_details& details) {
+    body_.truncate(0);
+    write_error(body_, details, version(), request_.statement_id);
+    return {opcode::error, body_.view()};
+}
+
+reply conversation::refuse(const std::exception& thrown) {
+    const auto* const ours = dynamic_cast<const error*>(&thrown);
+    if (ours && ours->server()) return refuse(*ours->server());
+    const bool is_clients_fault = ours && ours->code() == errc::malformed_message;
+    return refuse(rejection(is_clients_fault ? errc::protocol_error : errc::server_error, thrown.what()));
+}
+
+}  // namespace cql::server

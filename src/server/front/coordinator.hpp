@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+
+#include "server/engine/trace.hpp"
+#include "server/front/prepared_cache.hpp"
+#include "server/front/request.hpp"
+#include "server/front/shared_state.hpp"
+
+namespace cql::server {
+
+/// The part of a node that answers QUERY, PREPARE and EXECUTE.
+class coordinator {
+public:
+    coordinator(shared_state& shared, std::size_t node) noexcept : shared_{shared}, node_{node} {}
+
+    [[nodiscard]] std::size_t node() const noexcept { return node_; }
+    [[nodiscard]] prepared_cache& statements() noexcept { return statements_; }
+
+    /// Throws the error to send. `keyspace` is the connection's, which USE sets. The reply is valid until
+    /// the next call.
+    [[nodiscard]] reply serve(const request& incoming, std::string& keyspace);
+
+private:
+    /// One request on its way through.
+    struct exchange {
+        const request& incoming;
+        std::string& keyspace;
+        server::trace* trace;
+
+        [[nodiscard]] std::string_view default_keyspace() const noexcept {
+            return incoming.keyspace.empty() ? keyspace : incoming.keyspace;
+        }
+    };
+
+    [[nodiscard]] const prepared_statement& known_statement(bytes_view id) const;
+    reply serve_in_full(const request& incoming, std::string& keyspace);
+    void query(const exchange& current);
+    void prepare(const exchange& current);
+    void execute(const exchange& current);
+    void run_and_write(const exchange& current, const compiled_statement& statement,
+                       const digest* new_metadata_id);
+
+    shared_state& shared_;
+    std::size_t node_;
+    prepared_cache statements_;
+    byte_buffer body_;
+};
+
+}  // namespace cql::server

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <cql/testing/faults.hpp>
+
+#include "server/front/request.hpp"
+
+namespace cql::server {
+
+/// Sees each request of a cluster before its node does: it keeps the log, and picks the faults.
+class monitor {
+public:
+    void record(bool on) noexcept { recording_ = on; }
+    [[nodiscard]] std::vector<testing::received_request> take_requests() { return std::exchange(log_, {}); }
+
+    void add_fault(testing::fault rule) { faults_.push_back(std::move(rule)); }
+    void clear_faults() noexcept { faults_.clear(); }
+
+    /// Lets an EXECUTE be known by its text, also on a node that does not know the statement.
+    void learn(bytes_view statement_id, std::string_view text);
+
+    /// While this is false, `inspect` need not be called.
+    [[nodiscard]] bool is_watching() const noexcept { return recording_ || !faults_.empty(); }
+    /// Logs a request, and returns what is to be done instead of answering it, if anything.
+    [[nodiscard]] std::optional<testing::fault_action> inspect(const request& incoming, std::size_t node,
+                                                               std::size_t connection,
+                                                               std::chrono::steady_clock::time_point at);
+
+private:
+    [[nodiscard]] std::string_view text_of(const request& incoming) const;
+
+    bool recording_ = false;
+    std::vector<testing::received_request> log_;
+    std::vector<testing::fault> faults_;
+    std::map<std::string, std::string, std::less<>> texts_;  ///< By statement id.
+};
+
+}  // namespace cql::server

@@ -1,0 +1,30 @@
+#include "server/front/node_server.hpp"
+
+namespace cql::server {
+
+void node_server::start(const endpoint& address) {
+    acceptor_ = shared_.loop.listen(
+        address, [this](std::unique_ptr<io::stream> socket) { accept(std::move(socket)); });
+}
+
+void node_server::stop() noexcept {
+    acceptor_.reset();
+    connections_.clear();
+    coordinator_.statements().clear();
+}
+
+void node_server::push(const event& news) {
+    for (auto& [id, client] : connections_) client.push(news);
+}
+
+void node_server::release_held() {
+    for (auto& [id, client] : connections_) client.release_held();
+}
+
+void node_server::accept(std::unique_ptr<io::stream> socket) {
+    const std::size_t id = ++shared_.connections_accepted;
+    connections_.try_emplace(id, shared_, coordinator_, id, std::move(socket),
+                             [this, id] { connections_.erase(id); });
+}
+
+}  // namespace cql::server

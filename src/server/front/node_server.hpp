@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "server/front/connection.hpp"
+
+namespace cql::server {
+
+/// What one node does not share with the others: its sockets and its prepared statements.
+class node_server {
+public:
+    /// It is stopped until `start`.
+    node_server(shared_state& shared, std::size_t index) noexcept
+        : shared_{shared}, coordinator_{shared, index} {}
+    node_server(const node_server&) = delete;
+    node_server& operator=(const node_server&) = delete;
+
+    [[nodiscard]] bool is_running() const noexcept { return acceptor_ != nullptr; }
+    /// Throws `std::system_error` if `address` is taken.
+    void start(const endpoint& address);
+    /// Closes its sockets, and forgets its prepared statements.
+    void stop() noexcept;
+
+    void evict(const schema_change& change) { coordinator_.statements().evict(change); }
+    void push(const event& news);
+    void release_held();
+
+private:
+    void accept(std::unique_ptr<io::stream> socket);
+
+    shared_state& shared_;
+    coordinator coordinator_;
+    std::map<std::size_t, connection> connections_;
+    std::unique_ptr<io::acceptor> acceptor_;
+};
+
+}  // namespace cql::server

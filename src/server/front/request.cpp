@@ -1,0 +1,120 @@
+#include "server/front/request.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "protocol/notation.hpp"
+#include "server/rejection.hpp"
+#include "server/storage/values.hpp"
+
+namespace cql::server {
+namespace {
+
+using detail::byte_reader;
+using protocol::opcode;
+namespace flag = protocol::query_flag;
+
+constexpr std::size_t max_request_size = std::size_t{16} << 20;
+constexpr std::uint32_t prepare_with_keyspace = 0x01;
+
+request_kind kind_of(opcode code) {
+    switch (code) {
+        case opcode::options: return request_kind::options;
+        case opcode::startup: return request_kind::startup;
+        case opcode::register_events: return request_kind::register_events;
+        case opcode::query: return request_kind::query;
+        case opcode::prepare: return request_kind::prepare;
+        case opcode::execute: return request_kind::execute;
+        case opcode::batch: not_implemented("BATCH");
+        default: reject(errc::protocol_error, "Unexpected message with opcode {}", static_cast<int>(code));
+    }
+}
+
+std::string_view read_text(byte_reader& in) {
+    const std::string_view text = in.read_long_string();
+    if (!is_utf8(text)) reject(errc::protocol_error, "Cannot decode string as UTF8");
+    return text;
+}
+
+consistency read_consistency(byte_reader& in) {
+    const auto level = static_cast<consistency>(in.read<std::uint16_t>());
+    if (level > consistency::local_one) {
+        reject(errc::protocol_error, "Unknown code {} for a consistency level", static_cast<int>(level));
+    }
+    return level;
+}
+
+void read_values(byte_reader& in, bool named, request& into) {
+    for (auto count = in.read<std::uint16_t>(); count > 0; --count) {
+        if (named) into.value_names.push_back(in.read_string());
+        const detail::cell& bound = into.values.emplace_back(in.read_cell());
+        if (bound.size < detail::cell::unset_size) {
+            reject(errc::protocol_error, "Invalid ByteBuf length {}", bound.size);
+        }
+    }
+}
+
+void read_parameters(byte_reader& in, request& into) {
+    query_parameters& read = into.parameters;
+    read.consistency = read_consistency(in);
+    const std::uint32_t flags =
+        into.version >= protocol_version::v5 ? in.read<std::uint32_t>() : in.read<std::uint8_t>();
+    read.skip_metadata = (flags & flag::skip_metadata) != 0;
+    if (flags & flag::values) read_values(in, (flags & flag::named_values) != 0, into);
+    if (flags & flag::page_size) {
+        const auto size = in.read<std::int32_t>();
+        if (size == 0) reject(errc::protocol_error, "The page size cannot be 0");
+        read.page_size = static_cast<std::size_t>(std::max(size, 0));
+    }
+    if (flags & flag::paging_state) {
+        if (const detail::cell state = in.read_cell(); !state.is_null()) read.paging_state = state.bytes();
+    }
+    if (flags & flag::serial_consistency) read_consistency(in);
+    if (flags & flag::timestamp) {
+        read.timestamp = in.read<std::int64_t>();
+        if (read.timestamp == std::numeric_limits<std::int64_t>::min()) {
+            reject(errc::protocol_error, "Out of bound timestamp");
+        }
+    }
+    if (flags & flag::keyspace) into.keyspace = in.read_string();
+}
+
+}  // namespace
+
+void request::decode(const protocol::frame& message, protocol_version spoken) {
+    const std::uint8_t flags = message.header.flags;
+    const bool is_v5 = spoken >= protocol_version::v5;
+    if (message.body.size() > max_request_size) {
+        reject_invalid("Request is too big: length {} exceeds maximum allowed length {}.",
+                       message.body.size(), max_request_size);
+    }
+    if ((flags & protocol::frame_flag::compressed) && !is_v5) {
+        reject(errc::protocol_error, "The frame is compressed, but no compression was agreed");
+    }
+    byte_reader in{message.body};
+    if (flags & protocol::frame_flag::custom_payload) protocol::skip_bytes_map(in);
+
+    kind = kind_of(message.header.opcode);
+    version = spoken;
+    traced = (flags & protocol::frame_flag::tracing) != 0;
+    body = in.rest();
+    text = keyspace = {};
+    statement_id = result_metadata_id = {};
+    parameters = {};
+    values.clear();
+    value_names.clear();
+
+    if (kind == request_kind::execute) {
+        statement_id = in.read_short_bytes();
+        if (is_v5) result_metadata_id = in.read_short_bytes();
+        read_parameters(in, *this);
+    } else if (kind == request_kind::query) {
+        text = read_text(in);
+        read_parameters(in, *this);
+    } else if (kind == request_kind::prepare) {
+        text = read_text(in);
+        if (is_v5 && (in.read<std::uint32_t>() & prepare_with_keyspace)) keyspace = in.read_string();
+    }
+}
+
+}  // namespace cql::server

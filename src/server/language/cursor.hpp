@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "types/lexer.hpp"
+
+namespace cql::server {
+
+using detail::lexeme;
+
+/// The parser's place in a text. A `phrase` is keywords and symbols with spaces between, such as
+/// `IF NOT EXISTS`. Whatever fails throws `errc::syntax_error` with the line and column.
+class cursor {
+public:
+    /// One level of nesting, for a scope. Bounding the levels bounds the stack.
+    class nesting {
+    public:
+        explicit nesting(cursor& in);
+        nesting(const nesting&) = delete;
+        nesting& operator=(const nesting&) = delete;
+        ~nesting() { --in_.depth_; }
+
+    private:
+        cursor& in_;
+    };
+
+    explicit cursor(std::string_view source) noexcept : source_{source}, rest_{source}, next_{rest_.next()} {}
+
+    [[nodiscard]] const lexeme& peek() const noexcept { return next_; }
+    /// The lexeme after `peek()`.
+    [[nodiscard]] lexeme peek_second() const noexcept { return detail::lexer{rest_}.next(); }
+    lexeme take() noexcept;
+
+    [[nodiscard]] bool at(std::string_view phrase) const noexcept { return cursor{*this}.accept(phrase); }
+    /// Passes over `phrase` if all of it comes next.
+    bool accept(std::string_view phrase) noexcept;
+    void expect(std::string_view phrase);
+    /// Throws `not_implemented` if one of `phrases` comes next, naming it after `context`.
+    void refuse(std::initializer_list<std::string_view> phrases, std::string_view context = {}) const;
+
+    /// Whether a quoted name, or a word that is not reserved, comes next.
+    [[nodiscard]] bool at_name() const;
+    /// Takes a name. `role`, such as "a column name", is for the error.
+    std::string name(std::string_view role);
+
+    /// One or more of what `item(*this)` parses, with `separator` between them.
+    template <class Parse>
+    auto several(Parse item, std::string_view separator = ",") {
+        std::vector<decltype(item(*this))> items;
+        do {
+            items.push_back(item(*this));
+        } while (accept(separator));
+        return items;
+    }
+
+    /// The same between parentheses.
+    template <class Parse>
+    auto parenthesised(Parse item) {
+        expect("(");
+        auto items = several(item);
+        expect(")");
+        return items;
+    }
+
+    /// Counts a bind marker, and returns how many came before it.
+    std::size_t add_marker();
+
+    /// Says that `expected` should have come next.
+    [[noreturn]] void fail_expecting(std::string_view expected) const;
+    [[noreturn]] void fail(std::string_view problem) const;
+
+private:
+    std::string_view source_;
+    detail::lexer rest_;
+    lexeme next_;
+    int depth_ = 0;
+    std::size_t markers_ = 0;
+};
+
+}  // namespace cql::server

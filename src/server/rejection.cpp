@@ -1,0 +1,18 @@
+#include "server/rejection.hpp"
+
+namespace cql::server {
+
+server_details rejection(errc code, std::string message) {
+    return {.code = static_cast<std::int32_t>(code) - static_cast<std::int32_t>(errc::server_error),
+            .message = std::move(message)};
+}
+
+void reject_formatted(errc code, fmt::string_view format, fmt::format_args args) {
+    throw error{rejection(code, fmt::vformat(format, args))};
+}
+
+void not_implemented(std::string_view feature) {
+    reject_invalid("{} is not implemented by the cqlpp reference server", feature);
+}
+
+}  // namespace cql::server

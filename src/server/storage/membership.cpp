@@ -1,0 +1,93 @@
+#include "server/storage/membership.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "server/rejection.hpp"
+
+namespace cql::server {
+namespace {
+
+bool uses(const keyspace& space, std::string_view strategy) {
+    return space.replication.at("class") == strategy;
+}
+
+/// The replication factor in `datacenter`, or in all of them if that is empty.
+int factor(const keyspace& space, std::string_view datacenter = {}) {
+    int total = 0;
+    for (const auto& [name, setting] : space.replication) {
+        if (datacenter.empty() || name == datacenter)
+            total += detail::parse_integer<int>(setting).value_or(0);
+    }
+    return total;
+}
+
+int quorum_of(int replicas) noexcept { return replicas / 2 + 1; }
+
+}  // namespace
+
+std::size_t membership::join(ring_member added) {
+    added.node.index = members_.size();
+    members_.push_back(std::move(added));
+    up_.push_back(true);
+    placements_.clear();
+    ring_.reset();
+    return members_.size() - 1;
+}
+
+std::span<const node* const> membership::replicas(const keyspace& space, const token& position) const {
+    if (!ring_) ring_ = std::make_shared<const detail::ring>(members_);
+    return placements_.try_emplace(space.replication, ring_, space.replication)
+        .first->second.replicas(position);
+}
+
+void membership::require_replicas(const keyspace& space, const token& position, consistency level,
+                                  std::size_t coordinator) const {
+    if (uses(space, strategy::local)) return;
+    const auto owners = replicas(space, position);
+    const bool per_datacenter = uses(space, strategy::network_topology);
+    const std::string_view local = members_.at(coordinator).node.datacenter;
+    switch (level) {
+        case consistency::any: return;
+        case consistency::one: return require_up(owners, {}, 1, level);
+        case consistency::two: return require_up(owners, {}, 2, level);
+        case consistency::three: return require_up(owners, {}, 3, level);
+        case consistency::all: return require_up(owners, {}, factor(space), level);
+        case consistency::local_one: return require_up(owners, local, 1, level);
+        case consistency::local_quorum:
+        case consistency::local_serial:
+            return require_up(owners, local, quorum_of(factor(space, per_datacenter ? local : "")), level);
+        case consistency::each_quorum:
+            if (!per_datacenter) break;
+            for (const auto& [datacenter, setting] : space.replication) {
+                const int there = factor(space, datacenter);
+                if (there > 0) require_up(owners, datacenter, quorum_of(there), level);
+            }
+            return;
+        case consistency::quorum:
+        case consistency::serial: break;
+    }
+    require_up(owners, {}, quorum_of(factor(space)), level);
+}
+
+void membership::require_all_ranges(const keyspace& space, consistency level, std::size_t coordinator) const {
+    for (const ring_member& member : members_) {
+        for (const token& end : member.tokens) require_replicas(space, end, level, coordinator);
+    }
+}
+
+void membership::require_up(std::span<const node* const> replicas, std::string_view datacenter, int required,
+                            consistency level) const {
+    const auto alive = std::ranges::count_if(replicas, [&](const node* replica) {
+        return is_up(replica->index) && (datacenter.empty() || replica->datacenter == datacenter);
+    });
+    if (alive >= required) return;
+    server_details details =
+        rejection(errc::unavailable, fmt::format("Cannot achieve consistency level {}", to_string(level)));
+    details.consistency = level;
+    details.required = required;
+    details.alive = static_cast<std::int32_t>(alive);
+    throw error{std::move(details)};
+}
+
+}  // namespace cql::server

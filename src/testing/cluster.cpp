@@ -1,0 +1,63 @@
+#include "io/asio/asio_runtime.hpp"
+#include "testing/cluster_state.hpp"
+
+namespace cql::testing {
+
+cluster::state::state(const cluster_options& options)
+    : simulator{options.simulation_seed ? std::make_shared<io::simulator>(*options.simulation_seed)
+                                        : nullptr},
+      hosted{simulator ? *simulator : *io::make_asio_runtime(), options} {}
+
+cluster::cluster(std::size_t nodes) : cluster{cluster_options{.nodes = std::vector<node_options>(nodes)}} {}
+
+cluster::cluster(const cluster_options& options) : state_{std::make_unique<state>(options)} {}
+
+cluster::~cluster() = default;
+
+std::string cluster::connection_string() const { return state_->hosted.connection_string(); }
+
+std::size_t cluster::size() const { return state_->hosted.call(std::mem_fn(&server::cluster::size)); }
+
+endpoint cluster::endpoint(std::size_t node) const {
+    return state_->hosted.call([&](const server::cluster& nodes) { return nodes.endpoint(node); });
+}
+
+void cluster::stop(std::size_t node) {
+    state_->hosted.call([&](server::cluster& nodes) { nodes.stop(node); });
+}
+
+void cluster::start(std::size_t node) {
+    state_->hosted.call([&](server::cluster& nodes) { nodes.start(node); });
+}
+
+std::size_t cluster::join(const node_options& options) {
+    return state_->hosted.call([&](server::cluster& nodes) { return nodes.join(options); });
+}
+
+void cluster::advance(std::chrono::nanoseconds time) {
+    if (!state_->simulator) {
+        throw error{errc::invalid_argument,
+                    "only virtual time can be advanced: set cluster_options::simulation_seed"};
+    }
+    state_->simulator->advance(time);
+}
+
+void cluster::record_requests(bool on) {
+    state_->hosted.call([&](server::cluster& nodes) { nodes.monitor().record(on); });
+}
+
+std::vector<received_request> cluster::take_requests() {
+    return state_->hosted.call([](server::cluster& nodes) { return nodes.monitor().take_requests(); });
+}
+
+void cluster::add_fault(fault rule) {
+    state_->hosted.call([&](server::cluster& nodes) { nodes.monitor().add_fault(std::move(rule)); });
+}
+
+void cluster::clear_faults() {
+    state_->hosted.call([](server::cluster& nodes) { nodes.monitor().clear_faults(); });
+}
+
+void cluster::release_held() { state_->hosted.call(std::mem_fn(&server::cluster::release_held)); }
+
+}  // namespace cql::testing

@@ -1,0 +1,14 @@
+#include <cql/config.hpp>
+
+#include "testing/cluster_state.hpp"
+
+namespace cql::testing {
+
+config cluster::config() const {
+    cql::config settings;
+    settings.contact_points({to_string(endpoint(0))});
+    if (state_->simulator) settings.runtime(state_->simulator);
+    return settings;
+}
+
+}  // namespace cql::testing

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+
+#include <cql/testing.hpp>
+
+#include "io/sim/simulator.hpp"
+#include "testing/hosted_cluster.hpp"
+
+namespace cql::testing {
+
+struct cluster::state {
+    explicit state(const cluster_options& options);
+
+    std::shared_ptr<io::simulator> simulator;  ///< Null with real sockets.
+    hosted_cluster hosted;
+};
+
+}  // namespace cql::testing
