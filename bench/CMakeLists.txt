@@ -15,10 +15,7 @@ function(add_bench_client name source)
 endfunction()
 
 add_bench_client(bench-floor floor.cpp Boost::headers)
-
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cqlpp_client.cpp)
-    add_bench_client(bench-cqlpp cqlpp_client.cpp cqlpp::cqlpp)
-endif()
+add_bench_client(bench-cqlpp cqlpp_client.cpp cqlpp::cqlpp)
 
 # No distribution packages the DataStax driver, so it is a peer only where someone has installed it.
 # The static library comes first: link-time optimisation more than doubles the speed of its scan.

@@ -1,0 +1,63 @@
+cqlpp_require("catch2 or libcatch2-dev" Catch2)
+set(CQLPP_PYTHON "" CACHE FILEPATH "A Python with cassandra-driver, to test cqlpp-server against")
+
+add_library(test-support STATIC)
+cqlpp_add_folders(test-support support)
+target_include_directories(test-support PUBLIC .)
+target_compile_definitions(test-support PRIVATE CQLPP_VECTORS="${CMAKE_CURRENT_SOURCE_DIR}/vectors")
+target_link_libraries(test-support PUBLIC cqlpp::testing spdlog::spdlog)
+if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
+    target_link_libraries(test-support PUBLIC Catch2::Catch2WithMain)
+else()
+    target_link_libraries(test-support PUBLIC Catch2::Catch2)
+endif()
+
+# Builds the tests in `folder` into the program `<folder>-tests`.
+function(cqlpp_test_program folder)
+    add_executable(${folder}-tests)
+    cqlpp_add_folders(${folder}-tests ${folder})
+    target_link_libraries(${folder}-tests PRIVATE test-support)
+endfunction()
+
+# Only the unit tests see the library's inside; all others use the public headers.
+cqlpp_test_program(unit)
+target_include_directories(unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
+add_test(NAME unit COMMAND unit-tests)
+
+cqlpp_test_program(simulation)
+add_test(NAME simulation COMMAND simulation-tests)
+
+# The same program runs on the reference server and, under the label `cassandra`, on CQLPP_TEST_CLUSTER.
+cqlpp_test_program(integration)
+foreach(version 4 5)
+    add_test(NAME integration-v${version} COMMAND integration-tests)
+    add_test(NAME cassandra-v${version} COMMAND integration-tests)
+    set_tests_properties(integration-v${version} PROPERTIES
+        ENVIRONMENT "CQLPP_TEST_PROTOCOL=${version};CQLPP_TEST_SERVER=reference")
+    set_tests_properties(cassandra-v${version} PROPERTIES
+        ENVIRONMENT "CQLPP_TEST_PROTOCOL=${version};CQLPP_TEST_SERVER=external"
+        LABELS cassandra RESOURCE_LOCK cassandra SKIP_RETURN_CODE 77)
+endforeach()
+
+if(NOT CQLPP_SANITIZERS)
+    # A sanitizer has an allocator of its own, and cannot be linked into a plain consumer.
+    cqlpp_test_program(allocation)
+    add_test(NAME allocation COMMAND allocation-tests)
+    add_test(NAME package COMMAND ${CMAKE_COMMAND} -DBUILD_DIR=${PROJECT_BINARY_DIR} -DGENERATOR=${CMAKE_GENERATOR}
+             -DCXX=${CMAKE_CXX_COMPILER} -P ${CMAKE_CURRENT_SOURCE_DIR}/package/run.cmake)
+    include(structure/compiled_checks.cmake)
+endif()
+
+add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/structure/layers.cmake)
+
+if(CQLPP_BUILD_EXAMPLES)
+    add_test(NAME demo COMMAND demo)
+    add_test(NAME cassandra-demo COMMAND sh -c [[test -n "$CQLPP_TEST_CLUSTER" || exit 77; "$0" "$CQLPP_TEST_CLUSTER"]] $<TARGET_FILE:demo>)
+    set_tests_properties(cassandra-demo PROPERTIES LABELS cassandra RESOURCE_LOCK cassandra SKIP_RETURN_CODE 77)
+endif()
+
+if(CQLPP_PYTHON AND CQLPP_BUILD_SERVER)
+    add_test(NAME python-driver COMMAND ${CQLPP_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/interop/python_driver.py $<TARGET_FILE:cqlpp-server>)
+else()
+    message(STATUS "The test against Python's driver is left out: it needs CQLPP_PYTHON and cqlpp-server")
+endif()

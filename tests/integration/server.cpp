@@ -1,0 +1,107 @@
+#include "integration/server.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <iostream>
+#include <optional>
+
+#include <cql/testing.hpp>
+
+namespace test {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::string environment(const char* name) {
+    const char* const value = std::getenv(name);
+    return value ? value : "";
+}
+
+class server {
+public:
+    server() {
+        const std::string choice = environment("CQLPP_TEST_SERVER");
+        const std::string external = choice == "reference" ? "" : environment("CQLPP_TEST_CLUSTER");
+        if (choice == "external" && external.empty()) {
+            std::cout << "skipped: CQLPP_TEST_CLUSTER names no cluster; ./dev test starts one"
+                      << std::endl;  // NOLINT
+            std::_Exit(77);
+        }
+        config = external.empty() ? embedded.emplace(3).config() : cql::config{external};
+        if (const std::string version = environment("CQLPP_TEST_PROTOCOL"); !version.empty()) {
+            config.protocol(static_cast<cql::protocol_version>(std::stoi(version)));
+        }
+        // A JVM that shares two cores with a sanitized client is slow.
+        config.timeout(120s).schema_agreement_timeout(60s);
+
+        const cql::session admin = cql::connect(config).get();
+        const std::size_t replicas = std::min<std::size_t>(admin.metadata().nodes().size(), 2);
+        admin
+            .execute("CREATE KEYSPACE " + keyspace +
+                     " WITH replication = {'class': 'NetworkTopologyStrategy', " +
+                     "'replication_factor': " + std::to_string(replicas) + "}")
+            .get();
+        db = cql::connect(config.keyspace(keyspace)).get();
+    }
+
+    server(const server&) = delete;
+    server& operator=(const server&) = delete;
+
+    ~server() {
+        if (const auto dropped = db->execute("DROP KEYSPACE " + keyspace).try_get(); !dropped) {
+            std::cout << "could not drop " << keyspace << ": " << dropped.error().what() << '\n';
+        }
+        db->close().get();
+        std::cout << left_out << " test(s) left out on this server\n";
+    }
+
+    bool runs_if(bool suitable, std::string_view needs) {
+        if (suitable) return true;
+        ++left_out;
+        std::cout << "left out, as it needs " << needs << ": "
+                  << Catch::getResultCapture().getCurrentTestName() << '\n';
+        return false;
+    }
+
+    std::optional<cql::testing::cluster> embedded;
+    std::string keyspace = "cqlpp_test_" + to_string(cql::uuid::random()).substr(0, 8);
+    cql::config config;
+    std::optional<cql::session> db;
+    int tables = 0;
+    int left_out = 0;
+};
+
+server& instance() {
+    static server shared;
+    return shared;
+}
+
+}  // namespace
+
+const std::string& keyspace() { return instance().keyspace; }
+cql::config config() { return instance().config; }
+const cql::session& db() { return *instance().db; }
+
+std::string create_table(std::string_view columns) {
+    std::string name = "t" + std::to_string(++instance().tables);
+    db().execute("CREATE TABLE " + name + " (" + std::string{columns} + ")").get();
+    return name;
+}
+
+bool needs_real_server() { return instance().runs_if(!instance().embedded, "a real server"); }
+
+bool needs_restart() {
+    return instance().runs_if(instance().embedded || !environment("CQLPP_TEST_RESTART").empty(),
+                              "CQLPP_TEST_RESTART");
+}
+
+void restart_cluster() {
+    if (auto& cluster = instance().embedded) {
+        for (std::size_t node = 0; node < cluster->size(); ++node) cluster->stop(node);
+        for (std::size_t node = 0; node < cluster->size(); ++node) cluster->start(node);
+    } else {
+        REQUIRE(std::system(environment("CQLPP_TEST_RESTART").c_str()) == 0);
+    }
+}
+
+}  // namespace test

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <cql/cql.hpp>
+
+#include "support/failures.hpp"
+
+/// The cluster that the integration tests run on, which the environment chooses:
+///
+///   CQLPP_TEST_CLUSTER    A connection string. Without it, or with CQLPP_TEST_SERVER=reference, they run on
+///   three
+///                         nodes of the reference server. With CQLPP_TEST_SERVER=external it is required.
+///   CQLPP_TEST_RESTART    A shell command that restarts that cluster and keeps its data.
+///   CQLPP_TEST_PROTOCOL   4 or 5; without it the version is negotiated.
+namespace test {
+
+/// Made for this run, and dropped at its end.
+const std::string& keyspace();
+
+/// For the cluster, in `keyspace()`.
+cql::config config();
+
+/// One session that the tests share.
+const cql::session& db();
+
+/// Creates a table of `columns` in `keyspace()`, and returns its name.
+std::string create_table(std::string_view columns);
+
+/// Each is true if the cluster suits the test. If not, it reports the test as left out, and the test returns.
+bool needs_real_server();
+bool needs_restart();
+
+/// Stops every node, and starts them again with their data.
+void restart_cluster();
+
+}  // namespace test

@@ -1,0 +1,129 @@
+#include <random>
+
+#include <cql/session.hpp>
+
+#include "io/timer.hpp"
+#include "session/settings.hpp"
+#include "session/write_clock.hpp"
+#include "support/failures.hpp"
+#include "types/statement_traits.hpp"
+
+using namespace std::chrono_literals;
+using test::check_error;
+using test::failure_of;
+
+TEST_CASE("a connection string is read as people write it") {
+    const cql::config config{
+        " CQL://db1, [::1]:9142 ,10.0.0.1:7/My%20ks/?DC=eu&timeout=1500 "
+        "MS&consistency=Local_One&protocol=v4&\r\n"};
+    const auto& values = config.values();
+    CHECK(values.keyspace == "My ks");
+    CHECK(values.local_datacenter == "eu");
+    CHECK(values.timeout == 1500ms);
+    CHECK(values.consistency == cql::consistency::local_one);
+    CHECK(values.protocol == cql::protocol_version::v4);
+
+    std::string contacts;
+    for (const auto& each : cql::detail::parse_contact_points(values.contact_points))
+        contacts += each.host + ' ' + std::to_string(each.port) + ';';
+    CHECK(contacts == "db1 9042;::1 9142;10.0.0.1 7;");
+    CHECK(cql::detail::parse_contact_points({"fe80::1"}).at(0).host == "fe80::1");
+}
+
+TEST_CASE("a bad connection string or setting is refused with its cause") {
+    const auto [text, cause] = GENERATE(table<const char*, const char*>({
+        {"127.0.0.1", "must start with cql://"},
+        {"cql://", "no contact point"},
+        {"cql://127.0.0.1:0", "port from 1 to 65535"},
+        {"cql://127.0.0.1:99999", "port from 1 to 65535"},
+        {"cql://[::1", "[IPv6 address]:port"},
+        {"cql://127.0.0.1/a/b", "only a keyspace"},
+        {"cql://127.0.0.1/a%2", "two hexadecimal digits"},
+        {"cql://127.0.0.1?timout=2s", "no setting \"timout\""},
+        {"cql://127.0.0.1?timeout=2", "with a unit"},
+        {"cql://127.0.0.1?timeout=9999999999h", "with a unit"},
+        {"cql://127.0.0.1?timeout=0s", "above zero"},
+        {"cql://127.0.0.1?dc", "has no value"},
+        {"cql://127.0.0.1?io_threads=0", "io_threads must be from 1"},
+        {"cql://127.0.0.1?serial_consistency=one", "serial or local_serial"},
+        {"cqls://127.0.0.1", "TLS"},
+        {"cql://ada:hunter2@127.0.0.1", "logins"},
+    }));
+    const cql::error failure = failure_of(cql::connect(text));
+    check_error(failure, cql::errc::bad_config, {cause});
+    CHECK_THAT(failure.what(), !contains("hunter2"));
+}
+
+TEST_CASE("a setting that would do nothing is refused") {
+    const auto both = cql::config{"cql://127.0.0.1?dc=eu"}.load_balancing(cql::dc_aware());
+    check_error(failure_of(cql::connect(both)), cql::errc::bad_config, {"only applies to the default"});
+    check_error(failure_of([] { return cql::exponential_reconnection(2s, 1s); }), cql::errc::bad_config);
+}
+
+TEST_CASE("statements are classified by their words, not by what is in strings, names or comments") {
+    using cql::detail::classify;
+    using kind = cql::detail::statement_traits::kind;
+    CHECK(classify("-- insert\r\n /* use */ SeLeCt * FROM t").is == kind::select);
+    CHECK(classify("CREATE TABLE IF NOT EXISTS t (k int PRIMARY KEY)").is == kind::other);
+    CHECK(classify("").is == kind::other);
+    CHECK(classify("SELECT '?', \"?\", $$?$$ FROM t WHERE a = ? AND b=? // ?").markers == 2);
+
+    CHECK(classify("DELETE FROM t WHERE k = 1 if exists").conditional);
+    CHECK(!classify("INSERT INTO t (k, \"if\", gif) VALUES (1, 'it''s if', 2)").conditional);
+    CHECK(classify("UPDATE t SET v = 1 WHERE k IN (?, ?)").many_partitions);
+    CHECK(classify("BEGIN BATCH INSERT INTO t (k) VALUES (?) APPLY BATCH").many_partitions);
+
+    for (const char* const change :
+         {"n = n + 1", "n=n-1", "\"N\" = \"N\" + -2", "n += 1", "v = 1, n -= (bigint) 3"}) {
+        CHECK(classify(std::string{"UPDATE t SET "} + change + " WHERE k = 1").counter);
+    }
+    for (const char* const change : {"n = -1", "n = 1 + 2", "s = s + {1}", "s = s - ?", "v = 'n = n + 1'"}) {
+        CHECK(!classify(std::string{"UPDATE t SET "} + change + " WHERE k = 1").counter);
+    }
+}
+
+TEST_CASE("timestamps rise within a partition without running ahead of the clock") {
+    cql::detail::write_clock clock;
+    const auto partition = [](int k) {
+        return *cql::token::of(cql::partitioner::murmur3, std::as_bytes(std::span{&k, 1}));
+    };
+    const auto stamp_of = [](auto time) {
+        return std::chrono::duration_cast<std::chrono::microseconds>(time.time_since_epoch()).count();
+    };
+
+    // Ten million writes a second.
+    std::chrono::system_clock::time_point now{1'700'000'000s};
+    std::int64_t furthest_ahead = 0;
+    for (int k = 0; k < 100'000; ++k, now += 100ns)
+        furthest_ahead = std::max(furthest_ahead, clock.next(partition(k), now) - stamp_of(now));
+    CHECK(furthest_ahead < 10);
+
+    const std::int64_t first = clock.next(partition(1), now);
+    const std::int64_t after_step_back = clock.next(partition(1), now - 1h);
+    const std::int64_t unplaced = clock.next(now - 1h);
+    CHECK(after_step_back > first);
+    CHECK(unplaced > after_step_back);
+    CHECK(clock.next(partition(2), now - 1h) > unplaced);
+}
+
+TEST_CASE("deadlines fire in order, however they were added and cancelled") {
+    std::mt19937 random{7};
+    cql::io::deadline_queue queue;
+    std::vector<std::unique_ptr<cql::io::timer>> timers;
+    std::vector<int> fired;
+    std::vector<int> expected;
+    for (int i = 0; i < 2000; ++i) {
+        const int due = i + (random() % 4 == 0 ? static_cast<int>(random() % 3000) : 500);
+        queue.add(*timers.emplace_back(std::make_unique<cql::io::timer>([&, due] { fired.push_back(due); })),
+                  cql::io::instant{due * 1ms});
+        if (i % 5 == 0) {
+            timers.pop_back();
+        } else if (due <= 3000) {
+            expected.push_back(due);
+        }
+    }
+    std::ranges::sort(expected);
+    queue.fire_until(cql::io::instant{3000ms});
+    CHECK(fired == expected);
+    CHECK(queue.earliest() > cql::io::instant{3000ms});
+}
