@@ -29,8 +29,7 @@ void spread_over_datacenters(const database& db, replication_settings& factors) 
 
 replication_settings replication_of(const database& db, const ast::create_keyspace& statement) {
     const auto option = statement.options.find("replication");
-    if (option == statement.options.end())
-        reject(errc::config_error, "Missing mandatory option 'replication'");
+    if (option == statement.options.end()) reject_invalid("Missing mandatory option 'replication'");
     const ast::term& map = option->second;
     if (map.is != ast::term::kind::map && map.is != ast::term::kind::set) {
         reject(errc::syntax_error, "Invalid value for property 'replication'. It should be a map.");

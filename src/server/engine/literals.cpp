@@ -97,8 +97,6 @@ value convert(std::string_view text, type_id id) {
     }
 }
 
-}  // namespace
-
 blob encode_constant(const ast::term& constant, const type& of, std::string_view receiver) {
     if (!fits(constant.is, of.id())) {
         reject_invalid(R"(Invalid {} constant ({}) for "{}" of type {})", name_of(constant.is), constant.text,
@@ -107,6 +105,37 @@ blob encode_constant(const ast::term& constant, const type& of, std::string_view
     const value bytes = convert(constant.text, of.id());
     if (!bytes) reject_invalid("Unable to make {} from '{}'", to_string(of), constant.text);
     return validated(of, *bytes);
+}
+
+blob encode_items(const ast::term& literal, const type& of, std::string_view receiver) {
+    const type_id written_as = literal.is == kind::list  ? type_id::list
+                               : literal.is == kind::map ? type_id::map
+                                                         : type_id::set;
+    const bool is_empty_map = literal.is == kind::set && literal.items.empty() && of.id() == type_id::map;
+    if (written_as != of.id() && !is_empty_map) {
+        reject_invalid("Invalid collection literal for {} of type {}", receiver, to_string(of));
+    }
+    std::vector<blob> items;
+    for (const ast::term& item : literal.items) {
+        if (item.is == kind::marker) {
+            reject_invalid("bind variables are not supported inside collection literals");
+        }
+        if (item.is == kind::null) reject_invalid("null is not supported inside collections");
+        items.push_back(encode_literal(item, item_type(of, items.size()), receiver).value());
+    }
+    return encode_collection(of, items);
+}
+
+}  // namespace
+
+value encode_literal(const ast::term& literal, const type& of, std::string_view receiver) {
+    switch (literal.is) {
+        case kind::null: return std::nullopt;
+        case kind::list:
+        case kind::set:
+        case kind::map: return encode_items(literal, of, receiver);
+        default: return encode_constant(literal, of, receiver);
+    }
 }
 
 }  // namespace cql::server

@@ -7,8 +7,8 @@
 
 namespace cql::server {
 
-/// The bytes of a constant that is not null, as a value of type `of` for the column called `receiver`.
+/// A term that is not a marker, as a value of type `of` for the column called `receiver`.
 /// Throws `errc::invalid_query` if it is of the wrong kind or out of range.
-[[nodiscard]] blob encode_constant(const ast::term& constant, const type& of, std::string_view receiver);
+[[nodiscard]] value encode_literal(const ast::term& literal, const type& of, std::string_view receiver);
 
 }  // namespace cql::server

@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "server/engine/compiler.hpp"
 
@@ -11,10 +10,10 @@ namespace cql::server {
 /// A term that has been checked against the type it must have, and gives its value for each request.
 class operand {
 public:
-    /// Enters any markers in the signature. `receiver` names them, and the place in errors.
+    /// Enters a marker in the signature. `receiver` names it, and the place in errors.
     operand(compilation& unit, const ast::term& term, std::string receiver, type of);
 
-    /// Its index, if the whole term is a marker.
+    /// Its index, if it is a marker.
     [[nodiscard]] std::optional<std::size_t> marker() const noexcept { return marker_; }
     [[nodiscard]] bool is_unset(bound_values values) const noexcept {
         return marker_ && values[*marker_].size == detail::cell::unset_size;
@@ -26,13 +25,10 @@ public:
     [[nodiscard]] blob require(bound_values values) const;
 
 private:
-    void compile_items(compilation& unit, const ast::term& collection);
-
     std::string receiver_;
     type type_;
     std::optional<std::size_t> marker_;
-    std::optional<std::vector<operand>> items_;  ///< Of a collection literal.
-    value constant_;
+    value literal_;
 };
 
 /// The number in a term for an option such as `LIMIT`; empty if there is no term or its marker is unset.

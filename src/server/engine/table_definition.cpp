@@ -27,8 +27,9 @@ resolved_type resolve(const ast::type_name& written, bool frozen) {
     if (written.parameters.empty()) return resolve_simple(written.name);
     if (written.name == "frozen") {
         const ast::type_name& inner = written.parameters.front();
-        if (inner.parameters.empty())
-            reject_invalid("frozen<> is only allowed on collections (got {})", inner.name);
+        if (inner.parameters.empty()) {
+            reject(errc::syntax_error, "frozen<> is only allowed on collections (got {})", inner.name);
+        }
         return resolve(inner, true);
     }
     std::vector<resolved_type> parts;

@@ -1,5 +1,6 @@
 #include "server/engine/timestamp_text.hpp"
 
+#include <algorithm>
 #include <chrono>
 
 #include "base/text.hpp"
@@ -46,9 +47,11 @@ chrono::sys_days date(scanner& in) {
     in.require(in.accept("-"));
     const chrono::month month{static_cast<unsigned>(in.number(2, 12))};
     in.require(in.accept("-"));
-    const chrono::year_month_day parsed = year / month / in.number(2, 31);
-    in.require(parsed.ok());
-    return parsed.ok() ? chrono::sys_days{parsed} : chrono::sys_days{};
+    const chrono::day day{static_cast<unsigned>(in.number(2, 31))};
+    in.require(month.ok() && day.ok());
+    if (!month.ok()) return {};
+    // Cassandra takes 30 February for the month's last day.
+    return year / month / std::min(day, (year / month / chrono::last).day());
 }
 
 chrono::milliseconds time_of_day(scanner& in) {
