@@ -1,0 +1,348 @@
+// The reference server's parser and engine, with no protocol in between.
+#include <set>
+#include <string>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include <cql/error.hpp>
+
+#include "base/text.hpp"
+#include "server/engine/engine.hpp"
+#include "server/system/system_keyspaces.hpp"
+#include "support/catch.hpp"
+
+using namespace cql;
+
+namespace {
+
+using strings = std::vector<std::string>;
+
+/// Numbers and text as themselves, collections with their items, and anything else in hexadecimal.
+std::string show(const type& of, bytes_view bytes) {
+    if (of.id() == type_id::text) return std::string{detail::as_text(bytes)};
+    if (of.id() == type_id::int_) return std::to_string(detail::byte_reader{bytes}.read<std::int32_t>());
+    if (of.id() == type_id::bigint || of.id() == type_id::timestamp) {
+        return std::to_string(detail::byte_reader{bytes}.read<std::int64_t>());
+    }
+    std::string shown;
+    if (!server::is_collection(of)) {
+        for (const std::byte each : bytes) shown += fmt::format("{:02x}", std::to_integer<int>(each));
+        return shown;
+    }
+    std::size_t index = 0;
+    const auto show_item = [&](bytes_view item) { return show(server::item_type(of, index++), item); };
+    return fmt::format("[{}]", detail::join(server::items_of(of, bytes), show_item));
+}
+
+detail::cell bound(const blob& bytes) { return {bytes.data(), static_cast<std::int32_t>(bytes.size())}; }
+
+/// Three nodes, of which the last is in another datacenter, and the keyspace `ks` on all of them.
+class engine {
+public:
+    explicit engine(partitioner scheme = partitioner::murmur3)
+        : db{{.name = "test", .partitioner = scheme}, 1} {
+        for (const std::string place : {"1000", "2000", "3000"}) {
+            db.members.join(
+                {.node = {.endpoint = {inet::parse("127.0.0." + place.substr(0, 1)).value(), 9042},
+                          .datacenter = place == "3000" ? "west" : "east"},
+                 .tokens = {token::parse(scheme, place).value()}});
+        }
+        server::create_system_keyspaces(db);
+        run("CREATE KEYSPACE ks WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 3}");
+    }
+
+    server::answer run(std::string_view text, const server::execution& call = {}) {
+        return server::run(db, server::compile(db, text, "ks"), call);
+    }
+
+    /// Each row of every page, as its cells with spaces between.
+    strings rows(std::string_view text, server::execution call = {}) {
+        const auto statement = server::compile(db, text, "ks");
+        strings found;
+        for (std::optional<blob> resume;; call.paging_state = *resume) {
+            const auto page = std::get<server::page>(server::run(db, statement, call));
+            if (call.page_size != 0) REQUIRE(page.rows <= call.page_size);
+            detail::byte_reader in{page.cells.view()};
+            for (std::size_t i = 0; i < page.rows; ++i) {
+                std::string row;
+                for (const column& each : statement.signature.results) {
+                    const detail::cell cell = in.read_cell();
+                    row += (cell.is_null() ? "null" : show(each.type, cell.bytes())) + " ";
+                }
+                found.push_back(row.substr(0, row.size() - 1));
+            }
+            resume = page.paging_state;
+            if (!resume) return found;
+        }
+    }
+
+    error failure(std::string_view text, const server::execution& call = {}) {
+        try {
+            run(text, call);
+        } catch (const error& thrown) {
+            return thrown;
+        }
+        throw std::logic_error{"no error from: " + std::string{text}};
+    }
+
+    /// The table `t`, with two partitions of six rows each.
+    void fill() {
+        run("CREATE TABLE t (p int, c int, d int, v text, PRIMARY KEY (p, c, d)) WITH CLUSTERING ORDER BY (c "
+            "DESC)");
+        for (const int p : {-1, 1}) {
+            for (const int c : {-1, 3, 2}) {
+                for (const int d : {1, 0})
+                    run(fmt::format("INSERT INTO t (p, c, d) VALUES ({}, {}, {})", p, c, d));
+            }
+        }
+    }
+
+    server::database db;
+};
+
+}  // namespace
+
+TEST_CASE("a syntax error says where it is and what was expected", "[server]") {
+    const auto [text, message] = GENERATE(table<std::string, std::string>({
+        {"", "line 1:0 expected a statement but found the end of the statement"},
+        {"SELEKT 1", "line 1:0 expected a statement but found 'SELEKT'"},
+        {"SELECT a\n  /* note */ FORM t", "line 2:13 expected 'FROM' but found 'FORM'"},
+        {"SELECT * FROM select", "line 1:14 expected a table name but found 'select'"},
+        {"SELECT * FROM t WHERE a = 'open", "line 1:26 expected a value but found ''open'"},
+        {"SELECT * FROM t; SELECT", "line 1:17 expected the end of the statement but found 'SELECT'"},
+        {"INSERT INTO t (a) VALUES (" + std::string(100'000, '['), "line 1:90 nested more than 64 deep"},
+    }));
+    const error thrown = engine{}.failure(text);
+    CHECK(thrown.code() == errc::syntax_error);
+    CHECK(thrown.server()->message == message);
+}
+
+TEST_CASE("what is not implemented is refused by name", "[server]") {
+    engine e;
+    e.fill();
+    for (const auto& [text, name] : std::vector<std::pair<std::string, std::string>>{
+             {"UPDATE t SET v = 'a' WHERE p = 1", "UPDATE"},
+             {"begin unlogged batch apply batch", "BEGIN UNLOGGED BATCH"},
+             {"CREATE TYPE a (b int)", "CREATE TYPE"},
+             {"CREATE TABLE u (a int PRIMARY KEY, b decimal)", "The type decimal"},
+             {"CREATE TABLE u (a int PRIMARY KEY) WITH default_time_to_live = 5", "default_time_to_live"},
+             {"INSERT INTO t (p, c, d) VALUES (1, 1, 1) IF NOT EXISTS", "IF NOT EXISTS"},
+             {"INSERT INTO t (p, c, d) VALUES (1, 1, 1) USING TTL 5", "USING TTL"},
+             {"SELECT DISTINCT p FROM t", "SELECT DISTINCT"},
+             {"SELECT max(c) FROM t", "max()"},
+             {"SELECT * FROM t WHERE p = 1 ORDER BY c", "ORDER BY"},
+             {"SELECT * FROM t WHERE v = 'a' ALLOW FILTERING", "ALLOW FILTERING"},
+         }) {
+        const error thrown = e.failure(text);
+        CHECK(thrown.code() == errc::invalid_query);
+        CHECK_THAT(thrown.what(), contains(name) && contains("is not implemented"));
+    }
+}
+
+TEST_CASE("what Cassandra rejects gets its error code", "[server]") {
+    engine e;
+    e.fill();
+    const auto rejects = [&](errc code, const std::string& text, const std::string& message) {
+        INFO(text);
+        const error thrown = e.failure(text);
+        CHECK(thrown.code() == code);
+        CHECK_THAT(thrown.what(), contains(message));
+    };
+    rejects(errc::invalid_query, "USE absent", "does not exist");
+    rejects(errc::invalid_query, "SELECT * FROM absent", "table absent does not exist");
+    rejects(errc::invalid_query, "SELECT absent FROM t", "Undefined column name absent");
+    rejects(errc::invalid_query, "SELECT * FROM t WHERE c = 1", "use ALLOW FILTERING");
+    rejects(errc::invalid_query, "SELECT * FROM t WHERE p = 1 AND d = 1", "preceding column");
+    rejects(errc::invalid_query, "SELECT * FROM t WHERE p = ?", "1 markers(?) in CQL but 0 bound");
+    rejects(errc::invalid_query, "SELECT * FROM t LIMIT 0", "strictly positive");
+    rejects(errc::invalid_query, "INSERT INTO t (p, c) VALUES (1, 1)", "clustering keys are missing: d");
+    rejects(errc::invalid_query, "INSERT INTO t (p, c, d) VALUES (null, 1, 1)", "Invalid null value");
+    rejects(errc::invalid_query, "INSERT INTO t (p, c, d) VALUES ('1', 1, 1)", "Invalid STRING constant (1)");
+    rejects(errc::invalid_query, "INSERT INTO t (p, c, d) VALUES (2147483648, 1, 1)", "Unable to make int");
+    rejects(errc::invalid_query, "CREATE TABLE u (a list<int> PRIMARY KEY)", "non-frozen");
+    rejects(errc::invalid_query, "ALTER TABLE t ADD v int", "already exists");
+    rejects(errc::already_exists, "CREATE TABLE t (a int PRIMARY KEY)", "already existing table");
+    rejects(errc::syntax_error, "CREATE TABLE u (a int PRIMARY KEY) WITH speed = 1",
+            "Unknown property 'speed'");
+    rejects(errc::config_error,
+            "CREATE KEYSPACE k WITH replication = {'class': 'NetworkTopologyStrategy', 'mars': 1}", "{mars}");
+    rejects(errc::unauthorized, "DROP TABLE system.local", "not user-modifiable");
+}
+
+TEST_CASE("literals become their wire form", "[server]") {
+    const auto [of, literal, stored] = GENERATE(table<std::string, std::string, std::string>({
+        {"text", "'it''s'", "it's"},
+        {"blob", "0xCAfe", "cafe"},
+        {"tinyint", "-128", "80"},
+        {"float", "-1.5", "bfc00000"},
+        {"double", "-Infinity", "fff0000000000000"},
+        {"inet", "'10.0.0.1'", "0a000001"},
+        {"timestamp", "'2023-02-03 04:05:06.7+0130'", "1675391706700"},
+        {"timestamp", "'1969-12-31'", "-86400000"},
+        {"timestamp", "'1970-02-30'", "5011200000"},
+        {"set<int>", "{3, -1, 3}", "[-1, 3]"},
+        {"map<text, frozen<list<int>>>", "{'b': [2, 1], 'a': []}", "[a, [], b, [2, 1]]"},
+        {"map<int, int>", "{}", "null"},
+        {"frozen<set<int>>", "{}", "[]"},
+    }));
+    engine e;
+    e.run(fmt::format("CREATE TABLE t (k int PRIMARY KEY, v {})", of));
+    e.run(fmt::format("INSERT INTO t (k, v) VALUES (1, {})", literal));
+    CHECK(e.rows("SELECT v FROM t") == strings{stored});
+}
+
+TEST_CASE("bound values are checked against their type", "[server]") {
+    using namespace std::string_literals;
+    const auto [of, bytes] = GENERATE(table<std::string, std::string>({
+        {"int", "123"},
+        {"smallint", ""},
+        {"ascii", "\xC3\xA9"},
+        {"text", "\xC0\x80"},
+        {"text", "\xE2\x82"},
+        {"inet", "12345"},
+        {"timeuuid", std::string(16, '\x40')},
+        {"list<int>", "\x7F\xFF\xFF\xFF"},
+        {"list<int>", "\0\0\0\1\xFF\xFF\xFF\xFF"s},
+        {"list<int>", "\0\0\0\1\0\0\0\1x"s},
+    }));
+    engine e;
+    e.run(fmt::format("CREATE TABLE t (k int PRIMARY KEY, v {})", of));
+    const blob value = server::encode_text(bytes);
+    const std::array values{bound(value)};
+    CHECK(e.failure("INSERT INTO t (k, v) VALUES (1, ?)", {.values = values}).code() == errc::invalid_query);
+    CHECK(e.rows("SELECT k FROM t").empty());
+}
+
+TEST_CASE("rows come in the server's order of their type", "[server]") {
+    const auto [of, sorted] = GENERATE(table<std::string, strings>({
+        {"bigint", {"-300", "-1", "0", "256"}},
+        {"double", {"-Infinity", "-2", "-1", "-0.0", "0.0", "3", "NaN"}},
+        {"text", {"''", "'Z'", "'a'", "'\xC3\xA9'"}},
+        {"frozen<list<int>>", {"[]", "[-1, 5]", "[1]", "[1, 0]"}},
+        {"timeuuid",
+         {"ffffffff-0000-1000-8000-000000000000", "00000000-0001-1000-80ff-000000000000",
+          "00000000-0001-1000-8000-000000000000", "00000000-0001-1000-0000-000000000000"}},
+        {"uuid",
+         {"ffffffff-0000-1000-8000-000000000000", "00000000-0001-1000-8000-000000000000",
+          "f0000000-0000-3000-8000-000000000000", "00000000-0000-4000-8000-000000000000"}},
+    }));
+    engine e;
+    e.run(fmt::format("CREATE TABLE t (k int, c {}, place int, PRIMARY KEY (k, c))", of));
+    strings places;
+    for (std::size_t i = sorted.size(); i-- > 0;) {
+        e.run(fmt::format("INSERT INTO t (k, c, place) VALUES (1, {}, {})", sorted[i], i));
+        places.push_back(std::to_string(places.size()));
+    }
+    CHECK(e.rows("SELECT place FROM t") == places);
+}
+
+TEST_CASE("the last write to each cell wins", "[server]") {
+    engine e;
+    e.run("CREATE TABLE t (k int PRIMARY KEY, a text, b text)");
+    const auto state = [&] { return e.rows("SELECT a, writetime(a), b FROM t").at(0); };
+    e.run("INSERT INTO t (k, a) VALUES (1, 'new') USING TIMESTAMP 20", {.timestamp = 1});
+    e.run("INSERT INTO t (k, a, b) VALUES (1, 'old', 'old')", {.timestamp = 10});
+    CHECK(state() == "new 20 old");
+    e.run("INSERT INTO t (k, a) VALUES (1, 'z') USING TIMESTAMP 20");
+    e.run("INSERT INTO t (k, a) VALUES (1, 'y') USING TIMESTAMP 20");
+    CHECK(state() == "z 20 old");
+    const std::array null_and_unset{detail::cell{}, detail::cell{nullptr, detail::cell::unset_size}};
+    e.run("INSERT INTO t (k, a, b) VALUES (1, ?, ?) USING TIMESTAMP 20", {.values = null_and_unset});
+    CHECK(state() == "null null old");
+}
+
+TEST_CASE("restrictions pick the same rows at any page size", "[server]") {
+    engine e;
+    e.fill();
+    const server::execution paged{.page_size = GENERATE(0U, 1U, 2U, 5U, 6U)};
+    const auto picks = [&](const std::string& clause) {
+        return e.rows("SELECT p, c, d FROM t " + clause, paged);
+    };
+    // The token of 1 is below that of -1.
+    CHECK(picks("LIMIT 7") == strings{"1 3 0", "1 3 1", "1 2 0", "1 2 1", "1 -1 0", "1 -1 1", "-1 3 0"});
+    CHECK(picks("").size() == 12);
+    CHECK(picks("WHERE p = 1 AND c > -1 AND c <= 2") == strings{"1 2 0", "1 2 1"});
+    CHECK(picks("WHERE p = 1 AND c < 2") == strings{"1 -1 0", "1 -1 1"});
+    CHECK(picks("WHERE p IN (1, 7, -1, 1) AND c IN (-1, 3) AND d >= 1") ==
+          strings{"-1 3 1", "-1 -1 1", "1 3 1", "1 -1 1"});
+    CHECK(picks("WHERE p = 1 AND c > 3 AND c < 0").empty());
+    CHECK(picks("WHERE p IN ()").empty());
+    CHECK(e.rows("SELECT count(*) FROM t", paged) == strings{"12"});
+    CHECK(e.rows("SELECT count(*), c FROM t WHERE p = 9", paged) == strings{"0 null"});
+}
+
+TEST_CASE("a paging state that is not the table's is a protocol error", "[server]") {
+    engine e;
+    e.fill();
+    const blob forged = server::encode_text("nonsense");
+    CHECK(e.failure("SELECT * FROM t", {.paging_state = forged}).code() == errc::protocol_error);
+}
+
+TEST_CASE("token() gives the partitioner's token", "[server]") {
+    const auto [scheme, expected_token] = GENERATE(table<partitioner, std::string>({
+        {partitioner::murmur3, "-6017608668500074083"},
+        {partitioner::random, "098f6bcd4621d373cade4e832627b4f6"},  // The MD5 of "test", which is positive.
+    }));
+    engine e{scheme};
+    e.run("CREATE TABLE t (k text PRIMARY KEY)");
+    e.run("INSERT INTO t (k) VALUES ('test')");
+    CHECK(e.rows("SELECT token(k) FROM t") == strings{expected_token});
+}
+
+TEST_CASE("a signature names the markers and the partition key's among them", "[server]") {
+    engine e;
+    e.run("CREATE TABLE t (a int, b text, c int, PRIMARY KEY ((a, b), c))");
+    const auto spell = [](const column& each) { return each.name + " " + to_string(each.type); };
+    const auto select =
+        server::compile(e.db, "SELECT c AS n FROM ks.t WHERE b = ? AND c IN ? AND a = :x LIMIT ?");
+    CHECK(detail::join(select.signature.markers, spell) == "b text, in(c) list<int>, x int, [limit] int");
+    CHECK(detail::join(select.signature.results, spell) == "n int");
+    CHECK(select.signature.key_markers == std::vector<std::uint16_t>{2, 0});
+    CHECK(server::compile(e.db, "INSERT INTO ks.t (a, b, c) VALUES (1, ?, ?)").signature.key_markers.empty());
+}
+
+TEST_CASE("the system tables follow the schema, and differ by node", "[server]") {
+    engine e;
+    const std::string columns =
+        "SELECT column_name, kind, position, clustering_order, type FROM system_schema.columns "
+        "WHERE keyspace_name = 'ks'";
+    const strings version = e.rows("SELECT schema_version FROM system.local");
+    e.run("CREATE TABLE t (p int, c varchar, PRIMARY KEY (p, c)) WITH CLUSTERING ORDER BY (c DESC)");
+    e.run("ALTER TABLE t ADD a frozen<list<set<int>>>");
+    CHECK(e.rows(columns) == strings{"a regular -1 none frozen<list<frozen<set<int>>>>",
+                                     "c clustering 0 desc text", "p partition_key 0 none int"});
+    CHECK(e.rows("SELECT schema_version FROM system.local") != version);
+    CHECK(std::holds_alternative<std::monostate>(e.run("CREATE TABLE IF NOT EXISTS t (a int PRIMARY KEY)")));
+
+    CHECK(e.rows("SELECT rpc_address, tokens FROM system.local", {.coordinator = 2}) ==
+          strings{"7f000003 [3000]"});
+    const strings peers = e.rows("SELECT native_address FROM system.peers_v2", {.coordinator = 2});
+    CHECK(std::set(peers.begin(), peers.end()) == std::set<std::string>{"7f000001", "7f000002"});
+
+    e.run("DROP KEYSPACE ks");
+    CHECK(e.rows(columns).empty());
+    CHECK(e.rows("SELECT * FROM system_schema.keyspaces WHERE keyspace_name = 'ks'").empty());
+}
+
+TEST_CASE("a consistency level needs its replicas to be up", "[server]") {
+    engine e;
+    e.run(
+        "CREATE KEYSPACE two WITH replication = {'class': 'NetworkTopologyStrategy', 'east': 2, 'west': 1}");
+    e.run("CREATE TABLE two.t (k int PRIMARY KEY)");
+    e.db.members.set_up(2, false);
+    const auto shortfall = [&](const std::string& text, consistency level) {
+        const error thrown = e.failure(text, {.consistency = level});
+        REQUIRE(thrown.code() == errc::unavailable);
+        return fmt::format("{} of {}", thrown.server()->alive, thrown.server()->required);
+    };
+    const std::string insert = "INSERT INTO two.t (k) VALUES (1)";
+    CHECK(shortfall(insert, consistency::all) == "2 of 3");
+    CHECK(shortfall(insert, consistency::each_quorum) == "0 of 1");
+    CHECK(e.rows("SELECT k FROM two.t", {.consistency = consistency::quorum}).empty());
+    e.run(insert, {.consistency = consistency::local_quorum});
+
+    e.db.members.set_up(1, false);
+    CHECK(shortfall("SELECT k FROM two.t", consistency::local_quorum) == "1 of 2");
+    CHECK(e.rows("SELECT k FROM two.t WHERE k = 1", {.consistency = consistency::local_one}) == strings{"1"});
+}
