@@ -246,6 +246,7 @@ TEMPLATE_TEST_CASE("a large write waits in the backlog and drains", "[reactor]",
     CHECK(backlog > 4);
     const bool intact = r.server->received == sent + "tail";
     CHECK(intact);
+    CHECK(r.server->reads.size() < sent.size() / 1000);
     r.run([&] { backlog = client.stream->backlog(); });
     CHECK(backlog == 0);
 }

@@ -75,7 +75,8 @@ private:
     /// The other end has read `size` bytes.
     void widen_window(std::size_t size) {
         window_ += size;
-        if (closed_ || backlog_.empty()) return;
+        // Refilling each gap at once would split the pieces again and again, down to single bytes.
+        if (closed_ || backlog_.empty() || window_ < window_size / 2) return;
         backlog_sent_ += transmit(backlog_.view().subspan(backlog_sent_));
         if (backlog() > 0) return;
         backlog_ = {};

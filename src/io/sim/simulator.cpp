@@ -7,25 +7,41 @@ namespace {
 
 using namespace std::chrono_literals;
 
+/// Enough for a shutdown, and too little for a live session to start reconnecting.
+constexpr duration short_grace = 10ms;
+/// Enough for the requests in flight to time out.
+constexpr duration last_grace = 1min;
+
 /// The worlds whose loops have outlived their simulator. A session that is dropped late posts its shutdown
 /// to a loop that nobody runs any more, and would never be freed if this did not run it.
 class orphanage {
 public:
-    orphanage() = default;
     orphanage(const orphanage&) = delete;
     orphanage& operator=(const orphanage&) = delete;
-    ~orphanage() { wind_down(1min); }
 
-    void adopt(std::shared_ptr<sim::world> orphan) { worlds_.push_back(std::move(orphan)); }
+    static void adopt(std::shared_ptr<sim::world> orphan) {
+        // A simulator with static storage ends after the thread's own objects.
+        if (closed) return orphanage{}.worlds_.push_back(std::move(orphan));
+        thread_local orphanage of_this_thread;
+        of_this_thread.worlds_.push_back(std::move(orphan));
+        of_this_thread.wind_down(short_grace);
+    }
+
+private:
+    orphanage() = default;
+    ~orphanage() {
+        closed = true;
+        wind_down(last_grace);
+    }
 
     void wind_down(duration time) {
         if (detail::executor::current()) return;
         for (std::shared_ptr<sim::world>& orphan : std::exchange(worlds_, {})) {
-            if (!orphan->wind_down(time)) adopt(std::move(orphan));
+            if (!orphan->wind_down(time)) worlds_.push_back(std::move(orphan));
         }
     }
 
-private:
+    static inline thread_local bool closed = false;
     std::vector<std::shared_ptr<sim::world>> worlds_;
 };
 
@@ -35,12 +51,7 @@ simulator::simulator(std::uint64_t seed) : world_{std::make_shared<sim::world>(s
     set_host("localhost", {inet::parse("127.0.0.1").value()});
 }
 
-simulator::~simulator() {
-    thread_local orphanage orphans;
-    orphans.adopt(std::move(world_));
-    orphans.wind_down(
-        10ms);  // Enough for a shutdown, and too little for a live session to start reconnecting.
-}
+simulator::~simulator() { orphanage::adopt(std::move(world_)); }
 
 detail::ref<reactor> simulator::start_loop(detail::logger log) {
     return world_->running_loops.emplace_back(detail::make_ref<sim::loop>(world_, std::move(log)));
