@@ -41,6 +41,7 @@ inline constexpr struct unset_t {
 ///     static T null();                                    // what null reads as; without it, an error
 ///     static bool is_null(const T&);                      // whether to bind null instead
 ///     static void assign(T&, bytes_view, const type&);    // `decode` that reuses the target's memory
+///     static constexpr std::size_t usual_size = 8;        // of its values, which speeds up reading them
 ///     static constexpr bool borrows = true;               // a `T` points into memory it does not own
 template <class T>
 struct codec {};
@@ -58,6 +59,13 @@ namespace detail {
 
 template <class T>
 concept borrowing = codec<T>::borrows;
+
+/// 0 if there is none.
+template <class T>
+constexpr std::size_t usual_size_of = 0;
+template <class T>
+    requires requires { codec<T>::usual_size; }
+constexpr std::size_t usual_size_of<T> = codec<T>::usual_size;
 
 /// The type whose codec binds an argument of type `T`: a string literal's is `const char*`.
 template <class T>
@@ -94,6 +102,21 @@ T null_as() {
         return codec<T>::null();
     } else {
         throw_null(&codec<T>::name);
+    }
+}
+
+/// Decodes the next cell of `in`.
+template <class T>
+[[gnu::always_inline]] inline void read_value(byte_reader& in, T& target, const type& as) {
+    if constexpr (constexpr std::size_t size = usual_size_of<T>; size != 0) {
+        if (const std::byte* const usual = in.try_read_cell<size>()) [[likely]] {
+            return decode_value(target, {usual, size}, as);
+        }
+    }
+    if (const cell next = in.read_cell(); next.is_null()) {
+        target = null_as<T>();
+    } else {
+        decode_value(target, next.bytes(), as);
     }
 }
 
@@ -150,6 +173,7 @@ struct placeholder_encoder {
 template <detail::number T>
 struct codec<T> : detail::accepting<type_id::bigint, type_id::int_, type_id::smallint, type_id::tinyint,
                                     type_id::counter> {
+    static constexpr std::size_t usual_size = sizeof(T);
     static std::string name() {
         return (std::is_signed_v<T> ? "std::int" : "std::uint") + std::to_string(8 * sizeof(T)) + "_t";
     }
@@ -179,6 +203,7 @@ private:
 
 template <>
 struct codec<bool> : detail::accepting<type_id::boolean> {
+    static constexpr std::size_t usual_size = 1;
     static std::string name() { return "bool"; }
     static void encode(bool value, const type&, byte_writer& out) {
         out.write(static_cast<std::uint8_t>(value));
@@ -192,6 +217,7 @@ template <detail::one_of<float, double> T>
 struct codec<T> : detail::accepting<sizeof(T) == 4 ? type_id::float_ : type_id::double_> {
     using bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
 
+    static constexpr std::size_t usual_size = sizeof(T);
     static std::string name() { return sizeof(T) == 4 ? "float" : "double"; }
     static void encode(T value, const type&, byte_writer& out) { out.write(std::bit_cast<bits>(value)); }
     static T decode(bytes_view bytes, const type&) {
@@ -241,6 +267,7 @@ struct codec<bytes_view> : detail::bytes_encoder {
 
 template <>
 struct codec<uuid> : detail::accepting<type_id::uuid, type_id::timeuuid> {
+    static constexpr std::size_t usual_size = sizeof(uuid);
     static std::string name() { return "cql::uuid"; }
     static void encode(const uuid& value, const type& as, byte_writer& out) {
         if (as.id() == type_id::timeuuid && value.version() != 1) {
@@ -276,6 +303,7 @@ struct codec<std::chrono::sys_time<std::chrono::duration<Rep, Period>>>
     using duration = std::chrono::duration<Rep, Period>;
     using time_point = std::chrono::sys_time<duration>;
 
+    static constexpr std::size_t usual_size = sizeof(std::int64_t);
     static std::string name() { return "std::chrono::sys_time"; }
     static void encode(time_point value, const type&, byte_writer& out) {
         const std::int64_t ticks = value.time_since_epoch().count();
@@ -314,6 +342,7 @@ template <class T>
     requires encodable<T> || decodable<T>
 struct codec<std::optional<T>> {
     static constexpr bool borrows = detail::borrowing<T>;
+    static constexpr std::size_t usual_size = detail::usual_size_of<T>;
     static std::string name() { return "std::optional<" + codec<T>::name() + '>'; }
     static bool accepts(const type& as) { return codec<T>::accepts(as); }
 

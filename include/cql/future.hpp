@@ -66,8 +66,9 @@ public:
         return ready();
     }
 
-    /// Calls `function(expected<T>)` on the session's loop, never from inside this call; but once the
-    /// session has closed, here and now. It must not block. What it throws is logged.
+    /// Calls `function(expected<T>)` on the session's loop, never from inside this call; but where there is
+    /// no loop (the session has closed, or its config was refused), here and now. It must not block. What it
+    /// throws is logged.
     template <std::invocable<expected<T>> Function>
     void then(Function function) {
         auto* const next = new detail::callback<T, Function>{state(), std::move(function)};

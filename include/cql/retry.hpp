@@ -20,7 +20,7 @@ struct failed_attempt {
 enum class retry_decision : std::uint8_t {
     fail,
     same_node,  ///< Or the next, if that one is down.
-    next_node,  ///< The request fails if no other node is left.
+    next_node,  ///< One that has not refused it. With none up it fails, or if none refused, waits.
 };
 
 /// Decides what follows a failed attempt, within the request's deadline.

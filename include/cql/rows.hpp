@@ -22,8 +22,12 @@ public:
 
         T& operator*() const noexcept { return row_; }
         T* operator->() const noexcept { return &row_; }
-        iterator& operator++() {
-            if (--left_ != 0) decoder_.read(in_, row_);
+        [[gnu::always_inline]] iterator& operator++() {
+            // The position moves only once the row is whole, so that a failed step fails again.
+            detail::byte_reader next = in_;
+            if (left_ > 1) decoder_.read(next, row_);
+            in_ = next;
+            --left_;
             return *this;
         }
         void operator++(int) { ++*this; }

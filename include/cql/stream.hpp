@@ -15,7 +15,8 @@ namespace cql {
 template <class T>
 class [[nodiscard]] stream {
 public:
-    /// A step throws if a page cannot be had. Taking that step again asks for the page again.
+    /// A step throws if a page cannot be had or a row does not suit `T`. No row is passed over: stepping
+    /// again, or calling `begin` again, tries the same step.
     class iterator {
     public:
         using value_type = T;
@@ -26,8 +27,7 @@ public:
         T& operator*() const noexcept { return *source_->row_; }
         T* operator->() const noexcept { return &**this; }
         iterator& operator++() {
-            if (!source_->page_is_spent()) ++source_->row_;
-            source_->find_row();
+            source_->step();
             return *this;
         }
         void operator++(int) { ++*this; }
@@ -46,7 +46,7 @@ public:
 
     /// Waits for the first row that has not been stepped past.
     [[nodiscard]] iterator begin() {
-        find_row();
+        row_is_broken_ ? step() : find_row();
         return iterator{*this};
     }
     [[nodiscard]] std::default_sentinel_t end() const noexcept { return {}; }
@@ -80,6 +80,13 @@ public:
 private:
     [[nodiscard]] bool page_is_spent() const noexcept { return row_ == std::default_sentinel; }
 
+    void step() {
+        row_is_broken_ = true;
+        if (!page_is_spent()) ++row_;
+        row_is_broken_ = false;
+        find_row();
+    }
+
     void find_row() {
         while (page_is_spent() && !cursor_.finished()) [[unlikely]] {
             const result next = cursor_.current().get();
@@ -107,6 +114,7 @@ private:
     detail::page_cursor cursor_;
     std::optional<rows<T>> page_;
     typename rows<T>::iterator row_;
+    bool row_is_broken_ = false;
 };
 
 }  // namespace cql

@@ -37,6 +37,13 @@ private:
         future<T> source;
     };
 
+    [[nodiscard]] const error* failure() const noexcept override {
+        for (const expected<T>& each : **this->outcome) {
+            if (!each) return &each.error();
+        }
+        return nullptr;
+    }
+
     void count_down(std::size_t finished) noexcept {
         if (unfinished_.fetch_sub(finished, std::memory_order_acq_rel) != finished) return;
         std::vector<expected<T>> outcomes;

@@ -73,6 +73,12 @@ errc code_of(const server_details& details) noexcept {
     return describe(code).empty() ? errc::server_error : code;
 }
 
+/// Their messages have a codec's own words, and names of columns, which can hold literals.
+bool is_about_values(errc code) noexcept {
+    return code == errc::wrong_value_count || code == errc::type_mismatch || code == errc::no_such_column ||
+           code == errc::null_value || code == errc::bad_value;
+}
+
 /// Only errors that a server raises before it does any work prove that nothing happened.
 outcome outcome_of(errc code) noexcept {
     switch (code) {
@@ -109,7 +115,7 @@ struct error::data {
 
     /// The message, then each attempt's node and, where it differs, its failure.
     [[nodiscard]] std::string text(bool for_log) const {
-        const bool foreign = server || cause;
+        const bool foreign = server || cause || is_about_values(code);
         std::string all = for_log && foreign ? std::string{describe(code)} : message;
         for (std::string_view lead = " (tried "; const auto& [node, failure] : attempts) {
             all.append(lead).append(to_string(node));

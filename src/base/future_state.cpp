@@ -3,6 +3,8 @@
 
 #include <cql/detail/future_state.hpp>
 
+#include "base/log.hpp"
+
 namespace cql::detail {
 namespace {
 
@@ -121,14 +123,16 @@ void future_state_base::abandon() noexcept {
 }
 
 void future_state_base::discard() noexcept {
-    if (const error* const unread = failure(); unread && home()) {
-        home()->report("nobody read this failure: " + unread->redacted());
-    }
+    if (const error* const unread = failure()) report("nobody read this failure: " + unread->redacted());
     delete this;
 }
 
 void future_state_base::report_callback_exception() const noexcept {
-    if (home()) home()->report("a callback threw: " + error::from_current_exception().redacted());
+    report("a callback threw: " + error::from_current_exception().redacted());
+}
+
+void future_state_base::report(const std::string& problem) const noexcept {
+    home() ? home()->report(problem) : logger{}.warn("{}", problem);
 }
 
 void throw_empty_future() {

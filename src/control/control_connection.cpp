@@ -19,6 +19,13 @@ constexpr std::size_t max_single_keyspaces = 8;
 /// Distinct changes that are remembered for subscribers between two readings.
 constexpr std::size_t max_pending_changes = 4096;
 
+/// Before Cassandra 4.0, and on ScyllaDB, there is no such table.
+bool lacks_peers_v2(const error& failure) {
+    return failure.code() == errc::invalid_query ||
+           (failure.code() == errc::server_error &&
+            failure.server()->message.find("peers_v2") != std::string::npos);
+}
+
 /// Why no contact point could be used.
 error first_connection_error(const std::vector<node_failure>& failures,
                              const std::vector<error>& unresolved) {
@@ -128,7 +135,7 @@ void control_connection::on_ready(connection&) {
                     if (via != link_) return;
                     if (const auto* const failure = std::get_if<error>(&answer)) return move_on(*failure);
                     registered_ = has_peers_v2_ = wanted_.nodes = wanted_.whole_schema = true;
-                    if (current_) listener_.on_schema_suspect();
+                    if (current_) listener_.on_events_missed();
                     refresh();
                 });
 }
@@ -190,8 +197,7 @@ void control_connection::postpone_reading() {
 }
 
 void control_connection::on_tables(const expected<std::vector<table_rows>>& tables) {
-    // Before Cassandra 4.0, and on ScyllaDB, there is no system.peers_v2.
-    if (!tables && tables.error().server() && reading_->nodes && std::exchange(has_peers_v2_, false)) {
+    if (!tables && lacks_peers_v2(tables.error()) && reading_->nodes && std::exchange(has_peers_v2_, false)) {
         postpone_reading();
         return refresh();
     }

@@ -19,7 +19,9 @@ public:
     virtual void on_snapshot(std::shared_ptr<const snapshot> cluster, protocol_version version) = 0;
     /// No contact point gave a first snapshot. Nothing more is tried.
     virtual void on_start_failed(const error& cause) = 0;
-    /// Something that exists was altered or dropped, or may have been. Said at once, ahead of any snapshot.
+    /// The connection is back after a gap, in which anything may have happened.
+    virtual void on_events_missed() = 0;
+    /// Something that exists was altered or dropped. Said at once, ahead of any snapshot.
     virtual void on_schema_suspect() = 0;
     /// Said after the snapshot that shows it.
     virtual void on_schema_change(const schema_change& change) = 0;

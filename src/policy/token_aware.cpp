@@ -12,8 +12,10 @@ public:
 
     void update(const metadata& cluster) override {
         child_->update(cluster);
-        distances_.clear();
-        for (const node& member : cluster.nodes()) distances_.push_back(child_->distance_to(member));
+        std::vector<distance> distances;
+        distances.reserve(cluster.nodes().size());
+        for (const node& member : cluster.nodes()) distances.push_back(child_->distance_to(member));
+        distances_ = std::move(distances);
     }
 
     [[nodiscard]] distance distance_to(const node& member) const override { return distances_[member.index]; }

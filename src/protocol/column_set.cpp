@@ -27,6 +27,14 @@ std::string cannot_read(const column& from, const field& into) {
 
 }  // namespace
 
+byte_reader row_plan::find_fields(byte_reader row, byte_reader* starts) const {
+    for (const std::size_t field : field_of_column) {
+        if (field != unused) starts[field] = row;
+        row.read_cell();
+    }
+    return row;
+}
+
 column_set::~column_set() {
     for (const row_plan* plan = plans_.load(std::memory_order_relaxed); plan;) {
         const std::unique_ptr<const row_plan> finished{plan};

@@ -97,13 +97,12 @@ void execution::take_timestamp() noexcept {
     timestamp_ = token_ && !traits_.many_partitions ? clock.next(*token_, now) : clock.next(now);
 }
 
-void execution::proceed() noexcept {
+bool execution::detour() noexcept {
     const prepared_statement* const bound = target();
-    const bool needs_preparing =
-        bound ? !bound->is_checked(worker_.core().statements().epoch()) : query_.text_->has_values;
-    if (needs_preparing) [[unlikely]]
-        return worker_.preparing().join(text(), std::nullopt, *this);
-    dispatch();
+    if (bound ? bound->is_checked(worker_.core().statements().epoch()) : !query_.text_->has_values)
+        return false;
+    worker_.preparing().join(text(), std::nullopt, *this);
+    return true;
 }
 
 void execution::on_prepared(const ref<const prepared_statement>& fresh) noexcept {
@@ -113,14 +112,14 @@ void execution::on_prepared(const ref<const prepared_statement>& fresh) noexcept
                 throw error{
                     errc::statement_changed,
                     "the types of the statement's markers have changed since its values were bound, as when "
-                    "a table is dropped and made anew; prepare and bind it again"};
+                    "a table is dropped and made anew; run the text again, or prepare it again"};
             }
             bind_to(fresh);
         }
     } catch (...) {
         return fail(error::from_current_exception().with_outcome(outcome::not_executed));
     }
-    dispatch();
+    proceed();
 }
 
 routing_info execution::route() const noexcept {

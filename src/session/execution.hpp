@@ -32,7 +32,7 @@ private:
     void learn(const statement_traits& traits) noexcept;
     void take_timestamp() noexcept;
 
-    void proceed() noexcept override;
+    [[nodiscard]] bool detour() noexcept override;
     void on_prepared(const ref<const prepared_statement>& fresh) noexcept override;
     [[nodiscard]] routing_info route() const noexcept override;
     protocol::stream_id write(connection& via) noexcept override;

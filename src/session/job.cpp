@@ -11,20 +11,23 @@ namespace cql::detail {
 
 namespace {
 
-error no_budget_for(std::size_t bytes, std::size_t limit) {
-    if (bytes > protocol::max_body_size) {
-        return {errc::invalid_argument,
-                fmt::format("this request has about {} bytes, and the protocol allows {}", bytes,
-                            protocol::max_body_size)};
-    }
-    if (bytes > limit) {
-        return {errc::invalid_argument,
-                fmt::format("this request needs {} bytes, more than the whole request_budget of {}", bytes,
-                            limit)};
-    }
+/// Half of the budget is what `capacity()` promises, so a larger request could wait for ever.
+std::size_t largest_request(std::size_t budget) noexcept {
+    return std::min(budget / 2, protocol::max_body_size);
+}
+
+error too_large(std::size_t bytes, std::size_t budget) {
+    return {
+        errc::invalid_argument,
+        fmt::format(
+            "this request needs {} bytes, but one may have only {}: {}", bytes, largest_request(budget),
+            budget / 2 < protocol::max_body_size ? "half of the request_budget" : "the protocol's limit")};
+}
+
+error over_budget(std::size_t budget) {
     return {errc::overloaded, fmt::format("unfinished requests fill the request_budget of {} bytes; wait for "
                                           "session::capacity() before sending more",
-                                          limit)};
+                                          budget)};
 }
 
 }  // namespace
@@ -37,10 +40,12 @@ error use_is_refused() {
 
 void job::submit(std::size_t bytes) noexcept {
     session_core& core = worker_.core();
-    const auto verdict =
-        bytes > protocol::max_body_size ? budget::verdict::exhausted : core.memory().acquire(bytes);
+    const std::size_t limit = core.values().request_budget;
+    if (bytes > largest_request(limit)) [[unlikely]]
+        return fail(too_large(bytes, limit));
+    const budget::verdict verdict = core.memory().acquire(bytes);
     if (verdict == budget::verdict::exhausted) [[unlikely]]
-        return fail(no_budget_for(bytes, core.values().request_budget));
+        return fail(over_budget(limit));
     if (verdict == budget::verdict::granted) [[likely]] {
         charge_ = bytes;
         if (worker_.loop().post(*this)) [[likely]]

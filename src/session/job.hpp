@@ -26,6 +26,8 @@ public:
     /// Charges `bytes` to the budget and hands it to its loop, or fails it. Any thread may call it.
     void submit(std::size_t bytes) noexcept;
 
+    [[nodiscard]] io::duration timeout() const noexcept { return timeout_; }
+
 protected:
     job(worker& owner, io::duration timeout) noexcept : worker_{owner}, timeout_{timeout} {}
     ~job() = default;

@@ -9,11 +9,9 @@ namespace cql::detail {
 /// One PREPARE. It frees itself when it ends.
 class preparations::preparation final : public request {
 public:
-    preparation(preparations& registry, std::string_view text, const std::optional<endpoint>& node)
-        : request{registry.worker_, registry.worker_.core().values().timeout},
-          registry_{registry},
-          text_{text},
-          node_{node} {
+    preparation(preparations& registry, std::string_view text, const std::optional<endpoint>& node,
+                io::duration timeout)
+        : request{registry.worker_, timeout}, registry_{registry}, text_{text}, node_{node} {
         idempotent_ = true;
         if (node) aim_at(*node);
         registry_.in_flight_.emplace(key{text_, node_}, this);
@@ -23,7 +21,6 @@ public:
         worker_.loop().schedule(*this, timeout_);
         proceed();
     }
-    void proceed() noexcept override { dispatch(); }
 
     job_list waiters;
 
@@ -74,7 +71,8 @@ void preparations::join(std::string_view text, const std::optional<endpoint>& no
     if (const auto found = in_flight_.find({text, node}); found != in_flight_.end()) {
         return found->second->waiters.push_back(waiter);
     }
-    auto* const started = new preparation{*this, text, node};
+    auto* const started =
+        new preparation{*this, text, node, std::max(waiter.timeout(), worker_.core().values().timeout)};
     started->waiters.push_back(waiter);
     started->start();
 }

@@ -21,11 +21,13 @@ request::attempt_history& request::history() {
     return *history_;
 }
 
-void request::dispatch() noexcept {
+void request::proceed() noexcept {
     if (!try_to_send()) worker_.wait_for_room(*this);
 }
 
 bool request::try_to_send() noexcept {
+    if (detour()) [[unlikely]]
+        return true;
     connection* via = nullptr;
     try {
         via = choose_connection();
@@ -107,7 +109,7 @@ void request::retry_or_fail(const error& cause, const endpoint& node) noexcept {
     }
     if (decision == retry_decision::fail) return fail(cause);
     if (decision == retry_decision::same_node) aim_at(node);
-    dispatch();
+    proceed();
 }
 
 void request::on_deadline() {

@@ -16,6 +16,8 @@ namespace cql::detail {
 class request : public job, public exchange {
 public:
     void fail(const error& cause) noexcept final;
+    /// Sends it now, or when it can be.
+    void proceed() noexcept final;
     /// Sends it, fails it, or returns false if it has to wait for a node to come up or have room.
     [[nodiscard]] bool try_to_send() noexcept;
 
@@ -23,8 +25,6 @@ protected:
     request(worker& owner, io::duration timeout) noexcept : job{owner, timeout} {}
     ~request() = default;
 
-    /// Sends it now or when it can be.
-    void dispatch() noexcept;
     /// Has the next attempt go to `node`, unless that is down.
     void aim_at(const endpoint& node) { history().target = node; }
     /// Asks the retry policy what to do about an attempt that failed, and does it.
@@ -48,6 +48,8 @@ private:
         bool may_have_run = false;
     };
 
+    /// Asked before every attempt. True if it has gone to wait for something else, and will `proceed` later.
+    [[nodiscard]] virtual bool detour() noexcept { return false; }
     [[nodiscard]] virtual routing_info route() const noexcept = 0;
     /// Puts it on a connection that has room.
     virtual protocol::stream_id write(connection& via) noexcept = 0;

@@ -23,15 +23,24 @@ router::router(io::reactor& loop, const settings& values, router_listener& liste
       reconnection_{instantiate(values.reconnection)},
       random_{loop.random_seed()} {}
 
+/// Returns the nodes that it wants pools for. If it throws, it is put back on the snapshot that the pools
+/// match.
+std::vector<const node*> router::update_policy(const std::shared_ptr<const snapshot>& cluster) try {
+    balancer_->update(metadata{cluster});
+    std::vector<const node*> wanted;
+    for (const node& member : cluster->ring->nodes()) {
+        if (balancer_->distance_to(member) != distance::ignored) wanted.push_back(&member);
+    }
+    return wanted;
+} catch (...) {
+    if (cluster_) balancer_->update(metadata{cluster_});
+    throw;
+}
+
 void router::apply(std::shared_ptr<const snapshot> cluster, const connection_settings& for_new_pools) {
     if (!cluster_ || cluster_->ring != cluster->ring) {
-        // The policy is asked before anything changes, because it may throw.
         const std::vector<node>& nodes = cluster->ring->nodes();
-        balancer_->update(metadata{cluster});
-        std::vector<const node*> wanted;
-        for (const node& member : nodes) {
-            if (balancer_->distance_to(member) != distance::ignored) wanted.push_back(&member);
-        }
+        const std::vector<const node*> wanted = update_policy(cluster);
 
         std::map<std::pair<uuid, endpoint>, std::unique_ptr<pool>> earlier;
         for (std::unique_ptr<pool>& each :
@@ -124,7 +133,7 @@ bool router::seems_alive(const uuid& host_id) const noexcept {
     const auto member = std::ranges::find(nodes, host_id, &node::host_id);
     if (member == nodes.end()) return false;
     const pool* const existing = pool_of(&*member);
-    return !said_to_be_down_.contains(member->endpoint) && (!existing || !existing->failure());
+    return existing ? !existing->failure() : !said_to_be_down_.contains(member->endpoint);
 }
 
 bool router::is_up(const node& member) const noexcept {

@@ -35,6 +35,7 @@ public:
     void close(const error& cause);
     /// Acts on one node's opinion of another.
     void take_hint(const endpoint& address, bool up);
+    void forget_hints() noexcept { said_to_be_down_.clear(); }
 
     /// Fills in the replicas of `route`.
     void locate(routing_info& route) {
@@ -60,7 +61,7 @@ public:
     [[nodiscard]] pool* pool_at(const endpoint& address) const noexcept;
     /// Each node that is down, and why.
     [[nodiscard]] std::vector<node_failure> outages() const;
-    /// True unless our own connection failed, or other nodes say that it is down.
+    /// By our own connection if there is a pool, and otherwise by what other nodes say.
     [[nodiscard]] bool seems_alive(const uuid& host_id) const noexcept;
 
     [[nodiscard]] bool is_up(const node& member) const noexcept override;
@@ -75,6 +76,7 @@ private:
     [[nodiscard]] pool* pool_of(const node* member) const noexcept {
         return member && member->index < pools_.size() ? pools_[member->index].get() : nullptr;
     }
+    std::vector<const node*> update_policy(const std::shared_ptr<const snapshot>& cluster);
     void find_placement(std::string_view keyspace);
 
     void on_pool_changed(pool& changed, bool was_up) override { listener_.on_pool_changed(changed, was_up); }

@@ -138,6 +138,12 @@ void session_core::on_status_hint(const endpoint& address, bool up) {
     }
 }
 
+void session_core::on_events_missed() {
+    statements_.begin_epoch();
+    for (const auto& each : workers_)
+        each->loop().post([&target = *each] { target.routes().forget_hints(); });
+}
+
 io::duration session_core::reconnection_delay(std::size_t attempt) {
     return workers_.front()->routes().reconnection_delay(attempt);
 }

@@ -67,6 +67,7 @@ private:
 
     void on_snapshot(std::shared_ptr<const snapshot> cluster, protocol_version version) override;
     void on_start_failed(const error& cause) override { finish_connecting(cause); }
+    void on_events_missed() override;
     void on_schema_suspect() override { statements_.begin_epoch(); }
     void on_schema_change(const schema_change& change) override { notify(change); }
     void on_status_hint(const endpoint& address, bool up) override;

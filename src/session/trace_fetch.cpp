@@ -44,7 +44,8 @@ public:
 private:
     /// ONE, not LOCAL_ONE: `system_traces` has two replicas in all, which may both be elsewhere.
     [[nodiscard]] statement select(std::string_view text) const {
-        return statement{text, found_.id}.consistency(consistency::one);
+        const io::duration left = std::max<io::duration>(deadline_ - home_.loop().now(), 1ms);
+        return statement{text, found_.id}.consistency(consistency::one).timeout(left);
     }
 
     /// Runs `next` on the value, and fails the fetch with whatever goes wrong.
@@ -84,7 +85,7 @@ private:
     }
 
     void ask_again() {
-        if (home_.loop().now() + pause_ > deadline_) {
+        if (home_.loop().now() + 2 * pause_ > deadline_) {
             throw error{
                 errc::timeout,
                 fmt::format("trace {} was not complete after {}; a node under load may drop traces",

@@ -1,9 +1,12 @@
 #include <condition_variable>
 #include <future>
 #include <mutex>
+#include <thread>
 
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include <cql/testing.hpp>
 
 #include "integration/server.hpp"
 
@@ -186,4 +189,26 @@ TEST_CASE("the session outlives a restart of the whole cluster") {
     watcher.execute("CREATE TABLE after_restart (k int PRIMARY KEY)").get();
     db().execute("DROP TABLE " + table).get();
     CHECK(events.sees(table_change(cql::schema_change::verb::dropped, table)));
+}
+
+TEST_CASE("answers that came in time beat their deadlines, however long a callback holds up the loop") {
+    cql::testing::cluster cluster;
+    const cql::session db = cql::connect(cluster.config()).get();
+    cluster.add_fault({{.text_contains = "SELECT *"}, cql::testing::hold{}});
+
+    constexpr std::size_t count = 200;
+    std::vector<cql::future<cql::result>> pending(count);
+    for (auto& each : pending) each = db.execute(cql::statement{"SELECT * FROM system.local"}.timeout(2s));
+    db.execute(any_query).get();  // Answered behind them, so all are held by now.
+
+    // Virtual time cannot pass inside a callback, so this one really waits.
+    std::promise<void> blocking;
+    db.capacity().then([&](const cql::expected<void>&) {
+        blocking.set_value();
+        std::this_thread::sleep_for(2100ms);
+    });
+    blocking.get_future().get();
+    cluster.release_held();
+    CHECK(std::ranges::count(cql::when_all(pending).get(), true, &cql::expected<cql::result>::has_value) ==
+          count);
 }

@@ -183,7 +183,7 @@ TEST_CASE("values are never sent for the types of a table that was dropped") {
 
     // Its eight bytes would pass for a double.
     const cql::error stale = failure_of(db().execute(old.bind(1, 5)));
-    check_error(stale, cql::errc::statement_changed, {"prepare and bind it again"});
+    check_error(stale, cql::errc::statement_changed, {"prepare it again"});
     CHECK(stale.outcome() == cql::outcome::not_executed);
     CHECK(db().execute("SELECT k, v FROM " + table).get().one<std::tuple<int, double>>() ==
           std::tuple{2, 2.5});

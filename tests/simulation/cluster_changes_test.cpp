@@ -151,3 +151,15 @@ TEST_CASE("a schema change waits for agreement, but succeeds without it") {
     CHECK(!creating.get().info().schema_agreed);
     CHECK(db.metadata().table("ks", "doubted"));
 }
+
+TEST_CASE("a passing error does not make the driver give up on system.peers_v2") {
+    world w;
+    w.cluster.add_fault(
+        {{.text_contains = "system_schema.columns", .times = 1}, server_says(cql::errc::server_overloaded)});
+    const cql::session db = w.connect(
+        w.config().contact_points({to_string(w.cluster.endpoint(0)), to_string(w.cluster.endpoint(1))}));
+    w.cluster.join();
+    w.cluster.advance(1s);
+    CHECK(std::ranges::count(w.take(request_kind::query), "SELECT * FROM system.peers_v2",
+                             &cql::testing::received_request::text) == 1);
+}

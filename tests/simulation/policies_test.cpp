@@ -8,7 +8,7 @@ using nodes = std::vector<std::size_t>;
 namespace {
 
 /// Sends everything to the highest address that is up, and never connects to `shunned`.
-class highest_address_first final : public cql::load_balancing_policy {
+class highest_address_first : public cql::load_balancing_policy {
 public:
     explicit highest_address_first(cql::endpoint shunned) : shunned_{shunned} {}
 
@@ -216,4 +216,25 @@ TEST_CASE("the nearest option wins") {
     std::vector<cql::consistency> sent;
     for (const auto& request : w.take()) sent.push_back(request.consistency);
     CHECK(sent == std::vector{cql::consistency::one, cql::consistency::quorum, cql::consistency::all});
+}
+
+TEST_CASE("a load-balancing policy that throws at a new node keeps serving the old ones") {
+    struct choosy final : highest_address_first {
+        using highest_address_first::highest_address_first;
+        [[nodiscard]] cql::distance distance_to(const cql::node& member) const override {
+            if (member.rack == "new") throw std::domain_error{"unknown rack"};
+            return cql::distance::local;
+        }
+    };
+    world w;
+    const cql::session db =
+        w.connect(w.config().load_balancing(cql::token_aware(cql::make_policy<choosy>(cql::endpoint{}))));
+    for (int k = 0; k < 40; ++k) db.execute(select_text, k).get();
+    const nodes before = w.take_coordinators();
+
+    w.cluster.join({.rack = "new"});
+    w.cluster.advance(1s);
+    for (int k = 0; k < 40; ++k) db.execute(select_text, k).get();
+    CHECK(w.take_coordinators() == before);
+    CHECK_THAT(w.log.text(), contains("the load-balancing policy threw"));
 }

@@ -106,8 +106,8 @@ TEST_CASE("past the budget requests are refused, until capacity() says that ther
     CHECK(refused.outcome() == cql::outcome::not_executed);
     check_error(failure_of(db.execute("INSERT INTO ks.t (v, k) VALUES (?, ?)", value, 1)),
                 cql::errc::overloaded);
-    check_error(failure_of(db.execute(insert_text, 1, std::string(100'000, 'x'))),
-                cql::errc::invalid_argument, {"whole request_budget"});
+    check_error(failure_of(db.execute(insert_text, 1, std::string(50'000, 'x'))), cql::errc::invalid_argument,
+                {"half of the request_budget"});
 
     auto room = db.capacity();
     CHECK(!room.ready());
@@ -304,7 +304,63 @@ TEST_CASE("fetch_trace asks again until the trace is complete, and gives up at t
     world w{1};
     const cql::session db = w.connect();
     auto never_written = db.fetch_trace({.trace_id = cql::uuid::random()});
-    CHECK(!never_written.wait_for(11s));
+    CHECK(!never_written.wait_for(10s));
     check_error(failure_of(std::move(never_written)), cql::errc::timeout, {"not complete"});
     CHECK(w.take().size() > 10);
+}
+
+TEST_CASE("a row that does not suit its type stops a stream for good, and no row is invented") {
+    world w{1};
+    const cql::session db = w.connect();
+    const std::vector<int> order = db.query<int>("SELECT k FROM ks.t").collect().get();
+    const std::size_t bad = GENERATE(2U, 6U);
+    db.execute(insert_text, order[bad], std::nullopt).get();
+
+    auto rows = db.query<std::tuple<int, std::string>>(cql::statement{"SELECT k, v FROM ks.t"}.page_size(6));
+    std::size_t seen = 0;
+    const auto read_on = [&] {
+        for (const auto& [k, v] : rows) CHECK(k == order.at(seen++));
+    };
+    for (int tries = 0; tries < 3; ++tries) check_error(failure_of(read_on), cql::errc::null_value);
+    CHECK(seen == bad);
+}
+
+TEST_CASE("a write that waited while its table was made anew is not sent with the old types") {
+    world w{1};
+    const cql::session db = w.connect(w.config().requests_per_connection(1));
+    const cql::session other = w.connect();
+    w.on_execute(hold{});
+    auto blocking = db.execute(select_text, 1);
+    auto waiting = db.execute(insert_text, 1, "8 bytes!");
+
+    other.execute("DROP TABLE ks.t").get();
+    other.execute("CREATE TABLE ks.t (k int PRIMARY KEY, v double)").get();
+    other.prepare(insert_text).get();
+    w.cluster.release_held();
+    blocking.get();
+    check_error(failure_of(std::move(waiting)), cql::errc::statement_changed);
+    CHECK(other.execute("SELECT v FROM ks.t").get().size() == 0);
+}
+
+TEST_CASE("a statement's own timeout covers its PREPARE") {
+    world w{1};
+    const cql::session db = w.connect(w.config().timeout(50ms));
+    w.cluster.add_fault({{.kind = request_kind::prepare}, hold{}});
+    auto patient = db.execute(cql::statement{"SELECT k FROM ks.t WHERE k = ?", 1}.timeout(5s));
+    w.cluster.advance(1s);
+    w.cluster.release_held();
+    CHECK(patient.get().one<int>() == 1);
+    CHECK(w.take(request_kind::prepare).size() == 1);
+}
+
+TEST_CASE("a failure inside a dropped when_all is logged, and no name of a column is") {
+    world w{1};
+    const cql::session db = w.connect();
+    static_cast<void>(cql::when_all(std::array{db.execute(select_text, 1), db.execute("nonsense")}));
+    db.execute("SELECT v AS secret FROM ks.t LIMIT 1").then([](const auto& r) {
+        static_cast<void>(r->template one<int>());
+    });
+    w.cluster.advance(1s);
+    CHECK_THAT(w.log.text(), contains("nobody read this failure: syntax error") &&
+                                 contains("a callback threw: type mismatch") && !contains("secret"));
 }

@@ -97,6 +97,17 @@ public:
         return {take(static_cast<std::size_t>(size)).data(), size};
     }
 
+    /// Takes the next cell's `Size` bytes if it has just that many, and otherwise nothing. Unlike
+    /// `read_cell`, it lets the processor go on to the cell behind without waiting for this one's length to
+    /// load.
+    template <std::size_t Size>
+    const std::byte* try_read_cell() noexcept {
+        constexpr std::size_t total = sizeof(std::int32_t) + Size;
+        if (remaining() < total || load_big_endian<std::uint32_t>(at_) != Size) [[unlikely]]
+            return nullptr;
+        return std::exchange(at_, at_ + total) + sizeof(std::int32_t);
+    }
+
 private:
     const std::byte* at_ = nullptr;
     const std::byte* end_ = nullptr;

@@ -52,6 +52,7 @@ private:
 
     [[nodiscard]] virtual const error* failure() const noexcept = 0;
     void discard() noexcept;
+    void report(const std::string& problem) const noexcept;
 
     /// Null, a mark, or what to run at `publish`.
     std::atomic<task*> next_{nullptr};
@@ -71,7 +72,7 @@ public:
     std::optional<expected<T>> outcome;
 
 private:
-    [[nodiscard]] const error* failure() const noexcept final {
+    [[nodiscard]] const error* failure() const noexcept override {
         return outcome->has_value() ? nullptr : &outcome->error();
     }
 };

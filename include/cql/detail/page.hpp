@@ -23,6 +23,9 @@ struct field {
 struct row_plan {
     static constexpr std::size_t unused = SIZE_MAX;
 
+    /// Passes over one row, and leaves in `starts` a reader at each field's cell.
+    byte_reader find_fields(byte_reader row, byte_reader* starts) const;
+
     std::span<const field> fields;
     std::vector<std::size_t> column_of_field;
     std::vector<std::size_t> field_of_column;  ///< Or `unused`.

@@ -63,47 +63,31 @@ public:
     explicit row_decoder(const page& source)
         : plan_{&source.columns->plan_for(layout::fields)}, columns_{source.columns->columns.data()} {}
 
-    void read(byte_reader& source, T& row) const {
-        byte_reader in = source;  // A local one can stay in registers.
-        if (plan_->in_order) [[likely]] {
-            fill(row, [&](std::size_t field) { return std::pair{in.read_cell(), columns_ + field}; });
-        } else {
-            std::array<cell, field_count> cells;
-            for (const std::size_t field : plan_->field_of_column) {
-                const cell next = in.read_cell();
-                if (field != row_plan::unused) cells[field] = next;
-            }
-            fill(row, [&](std::size_t field) { return std::pair{cells[field], &column_of(field)}; });
-        }
-        source = in;
+    [[gnu::always_inline]] void read(byte_reader& in, T& row) const {
+        read(in, layout::tie(row), std::make_index_sequence<field_count>{});
     }
 
 private:
-    [[nodiscard]] const column& column_of(std::size_t field) const noexcept {
-        return columns_[plan_->column_of_field[field]];
-    }
-
-    [[gnu::always_inline]] void fill(T& row, const auto& input_for) const {
-        fill(layout::tie(row), input_for, std::make_index_sequence<field_count>{});
-    }
-
+    // All of this is inlined into the caller's loop, so that the reader stays in registers.
     template <std::size_t... Fields>
-    [[gnu::always_inline]] void fill(auto&& targets, const auto& input_for,
-                                     std::index_sequence<Fields...>) const {
-        (fill_one(std::get<Fields>(targets), input_for(Fields), Fields), ...);
+    [[gnu::always_inline]] void read(byte_reader& in, auto&& targets, std::index_sequence<Fields...>) const {
+        if (plan_->in_order) [[likely]] {
+            (read_field<Fields>(in, std::get<Fields>(targets), columns_[Fields]), ...);
+            return;
+        }
+        std::array<byte_reader, field_count> starts;
+        in = plan_->find_fields(in, starts.data());
+        (read_field<Fields>(starts[Fields], std::get<Fields>(targets),
+                            columns_[plan_->column_of_field[Fields]]),
+         ...);
     }
 
-    template <class Value>
-    [[gnu::always_inline]] void fill_one(Value& target, std::pair<cell, const column*> input,
-                                         std::size_t field) const {
+    template <std::size_t Field, class Value>
+    [[gnu::always_inline]] static void read_field(byte_reader& in, Value& target, const column& from) {
         try {
-            if (input.first.is_null()) {
-                target = null_as<Value>();
-            } else {
-                decode_value(target, input.first.bytes(), input.second->type);
-            }
+            read_value(in, target, from.type);
         } catch (...) {
-            rethrow_reading(*input.second, layout::fields[field]);
+            rethrow_reading(from, layout::fields[Field]);
         }
     }
 

@@ -55,6 +55,9 @@ struct recycling : Function {
 template <class Function>
 recycling(Function) -> recycling<Function>;
 
+/// How many reads on this loop's thread have filled their buffer, and so may have left bytes behind.
+thread_local std::uint64_t full_reads = 0;
+
 /// A socket with its pending operations, which keep it alive after its `stream` is gone.
 class channel final : public detail::ref_counted {
 public:
@@ -110,12 +113,14 @@ private:
     void read() {
         if (!listener_) return;
         const std::span<std::byte> space = listener_->read_space();
-        socket_.async_read_some(asio::buffer(space.data(), space.size()),
-                                recycling{[self = share()](asio_error failure, std::size_t size) {
-                                    if (failure) return self->end(failure);
-                                    if (self->listener_) self->listener_->on_read(size);
-                                    self->read();
-                                }});
+        socket_.async_read_some(
+            asio::buffer(space.data(), space.size()),
+            recycling{[self = share(), room = space.size()](asio_error failure, std::size_t size) {
+                if (failure) return self->end(failure);
+                if (size == room) ++full_reads;
+                if (self->listener_) self->listener_->on_read(size);
+                self->read();
+            }});
     }
 
     void send_backlog() {
@@ -261,6 +266,9 @@ public:
     }
 
 private:
+    /// Enough to empty a socket's buffer, while a peer that never pauses cannot hold deadlines up.
+    static constexpr int max_extra_polls = 32;
+
     /// What holds descriptors. It goes when the loop ends, however long futures keep the reactor.
     struct engine {
         asio::io_context context{1};
@@ -294,11 +302,17 @@ private:
         if (engine_) asio::post(engine_->context, recycling{[this] { run_turn(); }});
     }
 
-    // Asio completes a wait only from its poll of the sockets, behind the reads that the poll found.
     void set_alarm(instant due) noexcept override {
         engine_->alarm.expires_at(due);
-        engine_->alarm.async_wait(recycling{[this, setting = ++alarm_setting_](asio_error) {
-            if (setting == alarm_setting_) on_alarm();
+        await_alarm(++alarm_setting_, max_extra_polls);
+    }
+
+    /// Asio completes a wait only from its poll of the sockets, behind the reads that the poll found. If one
+    /// of those may have left bytes behind, it waits for another poll.
+    void await_alarm(std::uint64_t setting, int extra_polls) {
+        engine_->alarm.async_wait(recycling{[this, setting, extra_polls, before = full_reads](asio_error) {
+            if (setting != alarm_setting_) return;
+            full_reads != before&& extra_polls > 0 ? await_alarm(setting, extra_polls - 1) : on_alarm();
         }});
     }
 
