@@ -5,9 +5,11 @@ find_dependency(Boost 1.81 CONFIG)
 find_dependency(OpenSSL 3)
 find_dependency(fmt)
 find_dependency(spdlog)
+find_dependency(Snappy)
 
 list(PREPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
 find_dependency(Deflate)
+find_dependency(LZ4)
 list(POP_FRONT CMAKE_MODULE_PATH)
 
 include(${CMAKE_CURRENT_LIST_DIR}/cqlpp-targets.cmake)

@@ -10,5 +10,6 @@ if(CQLPP_BUILD_SERVER)
 endif()
 
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/cqlpp-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/cqlpp-config.cmake cmake/FindDeflate.cmake ${PROJECT_BINARY_DIR}/cqlpp-config-version.cmake
+install(FILES cmake/cqlpp-config.cmake cmake/FindDeflate.cmake cmake/FindLZ4.cmake
+              ${PROJECT_BINARY_DIR}/cqlpp-config-version.cmake
         DESTINATION ${package_dir})

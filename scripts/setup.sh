@@ -5,10 +5,11 @@
 # shellcheck disable=SC2034  # read by ./dev
 {
     build_packages=(g++ cmake ninja-build pkg-config 'libboost-dev>=1.81|libboost1.81-dev'
-        libssl-dev libspdlog-dev libfmt-dev libdeflate-dev libcli11-dev)
+        libssl-dev libspdlog-dev libfmt-dev libdeflate-dev liblz4-dev libsnappy-dev libcli11-dev)
     test_packages=('libcatch2-dev|catch2')
     python_packages=(python3-venv)
     cassandra_packages=(openjdk-17-jre-headless maven procps)
+    fuzz_packages=(clang-19 libclang-rt-19-dev)
     lint_packages=(git clang-format-19 clang-tidy-19 shellcheck)
 }
 

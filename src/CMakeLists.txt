@@ -9,7 +9,7 @@ target_include_directories(cqlpp
     PRIVATE .)
 target_link_libraries(cqlpp
     PUBLIC Boost::headers
-    PRIVATE Threads::Threads OpenSSL::Crypto fmt::fmt spdlog::spdlog Deflate::Deflate)
+    PRIVATE Threads::Threads OpenSSL::Crypto fmt::fmt spdlog::spdlog Deflate::Deflate LZ4::LZ4 Snappy::snappy)
 
 add_library(cqlpp_testing)
 add_library(cqlpp::testing ALIAS cqlpp_testing)

@@ -39,6 +39,8 @@ foreach(version 4 5)
         LABELS cassandra RESOURCE_LOCK cassandra SKIP_RETURN_CODE 77)
 endforeach()
 
+add_subdirectory(fuzz)
+
 if(NOT CQLPP_SANITIZERS)
     # A sanitizer has an allocator of its own, and cannot be linked into a plain consumer.
     cqlpp_test_program(allocation)

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include <cql/wire.hpp>
+
 namespace cql {
 
 /// How many replicas must answer. The values are the protocol's.
@@ -26,8 +28,5 @@ enum class consistency : std::uint16_t {
 
 /// The server's spelling, such as `LOCAL_QUORUM`.
 [[nodiscard]] std::string_view to_string(consistency level) noexcept;
-
-/// The version of the native protocol.
-enum class protocol_version : std::uint8_t { v4 = 4, v5 = 5 };
 
 }  // namespace cql

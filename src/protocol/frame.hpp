@@ -19,8 +19,8 @@ struct frame_header {
 struct frame {
     frame_header header;
     bytes_view body;
-    /// When the frame was large enough to be read into a block of its own: that block, which holds `body`.
-    /// Move from it to keep the body without a copy.
+    /// When the frame was decompressed, or was large enough to be read into a block of its own: that block,
+    /// which holds `body`. Move from it to keep the body without a copy.
     detail::byte_buffer* storage = nullptr;
 };
 

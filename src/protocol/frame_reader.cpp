@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "protocol/compression.hpp"
 #include "protocol/segment.hpp"
 
 namespace cql::protocol {
@@ -41,6 +42,7 @@ std::span<std::byte> frame_reader::space() {
     const bool was_filled = input_.spare().empty();
     input_.erase_front(std::exchange(consumed_, 0));
     if (large_size_ == 0) large_ = {};
+    if (!segmented_) decompressed_ = {};
 
     if (reads_into_large()) {
         large_.make_room(1);
@@ -53,7 +55,21 @@ std::span<std::byte> frame_reader::space() {
 
 void frame_reader::commit(std::size_t size) { (reads_into_large() ? large_ : input_).extend(size); }
 
-std::optional<frame> frame_reader::next() { return segmented_ ? next_segmented() : next_bare(); }
+std::optional<frame> frame_reader::next() {
+    if (segmented_) return next_segmented();
+    std::optional<frame> found = next_bare();
+    if (compression_ != compression::none && found && (found->header.flags & frame_flag::compressed) != 0)
+        decompress(*found);
+    return found;
+}
+
+void frame_reader::decompress(frame& packed) {
+    decompressed_ = {};
+    decompress_body(compression_, packed.body, decompressed_);
+    packed.header.flags &= static_cast<std::uint8_t>(~frame_flag::compressed);
+    packed.body = decompressed_.view();
+    packed.storage = &decompressed_;
+}
 
 std::optional<frame> frame_reader::next_bare() {
     if (large_size_ != 0) [[unlikely]]
@@ -74,9 +90,10 @@ std::optional<frame> frame_reader::next_bare() {
 
 std::optional<frame> frame_reader::next_segmented() {
     while (segment_rest_.empty()) {
-        const std::optional<segment> found = decode_segment(unread());
+        bytes_view input = unread();
+        const std::optional<segment> found = take_segment(input, format_for(compression_), decompressed_);
         if (!found) return std::nullopt;
-        consumed_ += found->encoded_size();
+        consumed_ = input_.size() - input.size();
         if (found->self_contained) {
             if (large_size_ != 0) detail::throw_malformed("a segment interrupts a large frame");
             segment_rest_ = found->payload;

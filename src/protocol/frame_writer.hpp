@@ -2,6 +2,8 @@
 
 #include <concepts>
 
+#include <cql/wire.hpp>
+
 #include "protocol/frame.hpp"
 #include "protocol/segment.hpp"
 
@@ -12,7 +14,7 @@ class frame_writer {
 public:
     /// Adds a frame whose body is what `write_body(buffer)` appends. That must not throw.
     void add(const frame_header& header, std::invocable<detail::byte_buffer&> auto&& write_body) {
-        if (segmented_ && out_.size() == segment_start_) out_.extend(segment_header_size);
+        if (segmented_ && out_.size() == segment_start_) out_.extend(header_size(format()));
         const std::size_t start = out_.size();
         std::byte* const at = out_.extend(frame_header_size - sizeof(std::int32_t));
         at[0] = std::byte{header.version};
@@ -20,11 +22,15 @@ public:
         detail::store_big_endian(at + 2, header.stream);
         at[4] = static_cast<std::byte>(header.opcode);
         out_.write_sized([&] { write_body(out_); });
-        if (segmented_ && out_.size() - segment_start_ > segment_header_size + max_segment_payload) {
+        if (!segmented_) {
+            if (compression_ != compression::none) compress_frame(start);
+        } else if (out_.size() - segment_start_ > header_size(format()) + max_segment_payload) {
             move_to_new_segments(start);
         }
     }
 
+    /// For frames added from now on, where it pays. Set it before `start_segments`.
+    void set_compression(compression method) noexcept { compression_ = method; }
     /// Frames added from now on go in v5 segments.
     void start_segments() noexcept;
 
@@ -35,11 +41,14 @@ public:
     void clear() noexcept;
 
 private:
+    [[nodiscard]] segment_format format() const noexcept { return format_for(compression_); }
+    void compress_frame(std::size_t frame_start);
     void move_to_new_segments(std::size_t frame_start);
 
     detail::byte_buffer out_;
     std::size_t segment_start_ = 0;  ///< Of the open segment; the end of `out_` if none is open.
     bool segmented_ = false;
+    compression compression_ = compression::none;
 };
 
 }  // namespace cql::protocol

@@ -99,6 +99,23 @@ void write_string_map(byte_buffer& out, const string_map& entries) {
     }
 }
 
+std::map<std::string, blob> read_bytes_map(byte_reader& in) {
+    std::map<std::string, blob> entries;
+    for (auto n = in.read<std::uint16_t>(); n > 0; --n) {
+        const std::string_view key = in.read_string();
+        entries.emplace(key, detail::to_blob(in.read_cell().bytes()));
+    }
+    return entries;
+}
+
+void write_bytes_map(byte_buffer& out, const std::map<std::string, blob>& entries) {
+    write_count(out, entries.size());
+    for (const auto& [key, value] : entries) {
+        out.write_string(key);
+        out.write_cell(value);
+    }
+}
+
 void skip_bytes_map(byte_reader& in) {
     for (auto n = in.read<std::uint16_t>(); n > 0; --n) {
         in.read_string();

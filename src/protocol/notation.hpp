@@ -23,7 +23,9 @@ void write_string_list(byte_buffer& out, std::span<const std::string> strings);
 [[nodiscard]] string_map read_string_map(byte_reader& in);
 void write_string_map(byte_buffer& out, const string_map& entries);
 
-/// Passes over a [bytes map], such as a custom payload.
+/// A [bytes map], such as a custom payload. Null reads as no bytes.
+[[nodiscard]] std::map<std::string, blob> read_bytes_map(byte_reader& in);
+void write_bytes_map(byte_buffer& out, const std::map<std::string, blob>& entries);
 void skip_bytes_map(byte_reader& in);
 
 [[nodiscard]] uuid read_uuid(byte_reader& in);

@@ -4,11 +4,21 @@
 
 #include <libdeflate.h>
 
+#include "protocol/compression.hpp"
+
 // Unlike the rest of the protocol, a segment's header and checksums are little-endian.
 namespace cql::protocol {
 namespace {
 
-constexpr std::uint32_t self_contained_bit = 1U << 17;
+constexpr int size_bits = 17;
+constexpr std::size_t header_checksum_size = 3;
+constexpr std::size_t trailer_size = 4;
+
+/// A header is the payload's size, with LZ4 its size uncompressed (0 if it is stored as it is), and then a
+/// flag.
+constexpr int flag_position(segment_format format) noexcept {
+    return format == segment_format::lz4 ? 2 * size_bits : size_bits;
+}
 
 constexpr auto crc24_table = [] {
     std::array<std::uint32_t, 256> table{};
@@ -20,11 +30,10 @@ constexpr auto crc24_table = [] {
     return table;
 }();
 
-std::uint32_t header_checksum(std::uint32_t header) noexcept {
+std::uint32_t header_checksum(bytes_view header) noexcept {
     std::uint32_t crc = 0x875060;
-    for (int byte = 0; byte < 3; ++byte, header >>= 8) {
-        crc = ((crc << 8) & 0xFFFFFF) ^ crc24_table[((crc >> 16) ^ header) & 0xFF];
-    }
+    for (const std::byte next : header)
+        crc = ((crc << 8) & 0xFFFFFF) ^ crc24_table[(crc >> 16) ^ std::to_integer<std::uint32_t>(next)];
     return crc;
 }
 
@@ -33,43 +42,63 @@ std::uint32_t payload_checksum(bytes_view payload) noexcept {
     return libdeflate_crc32(after_fixed_prefix, payload.data(), payload.size());
 }
 
-unsigned char* raw(std::byte* at) noexcept { return reinterpret_cast<unsigned char*>(at); }
-const unsigned char* raw(const std::byte* at) noexcept { return reinterpret_cast<const unsigned char*>(at); }
+std::uint64_t load_little_endian(bytes_view bytes) noexcept {
+    std::uint64_t value = 0;
+    for (std::size_t i = 0; i < bytes.size(); ++i)
+        value |= std::to_integer<std::uint64_t>(bytes[i]) << (8 * i);
+    return value;
+}
+
+void store_little_endian(std::span<std::byte> bytes, std::uint64_t value) noexcept {
+    for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<std::byte>(value >> (8 * i));
+}
 
 }  // namespace
 
-std::optional<segment> decode_segment(bytes_view input) {
-    if (input.size() < segment_header_size) return std::nullopt;
-    const std::uint32_t header = boost::endian::load_little_u24(raw(input.data()));
-    if (boost::endian::load_little_u24(raw(input.data() + 3)) != header_checksum(header)) {
+std::optional<segment> take_segment(bytes_view& input, segment_format format, detail::byte_buffer& scratch) {
+    if (input.size() < header_size(format)) return std::nullopt;
+    detail::byte_reader in{input};
+    const bytes_view header = in.take(header_size(format) - header_checksum_size);
+    if (load_little_endian(in.take(header_checksum_size)) != header_checksum(header)) {
         detail::throw_malformed("a segment's header does not match its checksum");
     }
-    const std::size_t size = header & max_segment_payload;
-    if (input.size() < segment_header_size + size + segment_trailer_size) return std::nullopt;
+    const std::uint64_t fields = load_little_endian(header);
+    const std::size_t size = fields & max_segment_payload;
+    if (in.remaining() < size + trailer_size) return std::nullopt;
 
-    const bytes_view payload = input.subspan(segment_header_size, size);
-    if (boost::endian::load_little_u32(raw(payload.data() + size)) != payload_checksum(payload)) {
+    segment found{in.take(size), (fields >> flag_position(format) & 1) != 0};
+    if (load_little_endian(in.take(trailer_size)) != payload_checksum(found.payload)) {
         detail::throw_malformed("a segment's payload does not match its checksum");
     }
-    return segment{payload, (header & self_contained_bit) != 0};
+    if (const std::size_t full_size = fields >> size_bits & max_segment_payload;
+        format == segment_format::lz4 && full_size != 0) {
+        scratch.truncate(0);
+        decompress_lz4_block(found.payload, full_size, scratch);
+        found.payload = scratch.view();
+    }
+    input = in.rest();
+    return found;
 }
 
-void seal_segment(detail::byte_buffer& out, std::size_t start, bool self_contained) {
-    const bytes_view payload = out.view().subspan(start + segment_header_size);
-    const std::uint32_t header =
-        static_cast<std::uint32_t>(payload.size()) | (self_contained ? self_contained_bit : 0);
+void seal_segment(detail::byte_buffer& out, std::size_t start, segment_format format, bool self_contained) {
+    const std::size_t payload_start = start + header_size(format);
+    const std::uint64_t full_size = out.size() - payload_start;
+    const bool compressed = format == segment_format::lz4 && compress_lz4_block(out, payload_start);
+    const bytes_view payload = out.view().subspan(payload_start);
+
+    const std::span header{out.data() + start, header_size(format) - header_checksum_size};
+    store_little_endian(header, payload.size() | (compressed ? full_size << size_bits : 0) |
+                                    std::uint64_t{self_contained} << flag_position(format));
+    store_little_endian({header.data() + header.size(), header_checksum_size}, header_checksum(header));
     const std::uint32_t checksum = payload_checksum(payload);
-    boost::endian::store_little_u24(raw(out.data() + start), header);
-    boost::endian::store_little_u24(raw(out.data() + start + 3), header_checksum(header));
-    boost::endian::store_little_u32(raw(out.extend(segment_trailer_size)), checksum);
+    store_little_endian({out.extend(trailer_size), trailer_size}, checksum);
 }
 
-void encode_segment(detail::byte_buffer& out, const segment& content) {
+void encode_segment(detail::byte_buffer& out, segment_format format, const segment& content) {
     const std::size_t start = out.size();
-    out.make_room(content.encoded_size());
-    out.extend(segment_header_size);
+    out.extend(header_size(format));
     out.append(content.payload);
-    seal_segment(out, start, content.self_contained);
+    seal_segment(out, start, format, content.self_contained);
 }
 
 }  // namespace cql::protocol

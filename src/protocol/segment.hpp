@@ -4,31 +4,38 @@
 #include <optional>
 
 #include <cql/detail/bytes.hpp>
+#include <cql/wire.hpp>
 
 /// Protocol v5's checksummed wrapper around frames.
 namespace cql::protocol {
 
-inline constexpr std::size_t segment_header_size = 6;
-inline constexpr std::size_t segment_trailer_size = 4;
 inline constexpr std::size_t max_segment_payload = (std::size_t{1} << 17) - 1;
+
+/// Once LZ4 is agreed every segment has its longer header, whether or not its payload is compressed.
+enum class segment_format : std::uint8_t { plain, lz4 };
+
+[[nodiscard]] constexpr segment_format format_for(compression method) noexcept {
+    return method == compression::lz4 ? segment_format::lz4 : segment_format::plain;
+}
+
+[[nodiscard]] constexpr std::size_t header_size(segment_format format) noexcept {
+    return format == segment_format::lz4 ? 8 : 6;
+}
 
 struct segment {
     bytes_view payload;
     bool self_contained = false;  ///< It holds whole frames, not a piece of a large one.
-
-    [[nodiscard]] std::size_t encoded_size() const noexcept {
-        return segment_header_size + payload.size() + segment_trailer_size;
-    }
 };
 
-/// The segment at the front of `input`, or nothing if more bytes are needed.
-/// Throws `errc::malformed_message` if a checksum is wrong.
-[[nodiscard]] std::optional<segment> decode_segment(bytes_view input);
+/// Takes the segment at the front of `input`, or nothing if more bytes are needed. A compressed payload ends
+/// up in `scratch`. Throws `errc::malformed_message` if a checksum is wrong.
+[[nodiscard]] std::optional<segment> take_segment(bytes_view& input, segment_format format,
+                                                  detail::byte_buffer& scratch);
 
 /// Makes a segment of `out` from `start` on, where room for the header is followed by the payload.
-void seal_segment(detail::byte_buffer& out, std::size_t start, bool self_contained);
+void seal_segment(detail::byte_buffer& out, std::size_t start, segment_format format, bool self_contained);
 
 /// Appends one segment.
-void encode_segment(detail::byte_buffer& out, const segment& content);
+void encode_segment(detail::byte_buffer& out, segment_format format, const segment& content);
 
 }  // namespace cql::protocol

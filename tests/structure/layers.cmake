@@ -4,7 +4,7 @@ cmake_minimum_required(VERSION 3.22)
 set(layers base types protocol topology policy io connection control session server testing programs)
 set(driver_only connection control session)
 
-set(headers_of_base consistency error expected future inet when_all
+set(headers_of_base consistency error expected future inet when_all wire
     detail/bytes detail/executor detail/future_state detail/recycler)
 set(headers_of_types codec collections column schema_change type uuid detail/binding detail/owned)
 set(headers_of_protocol execution_info result row rows detail/page detail/row_decoder)

@@ -4,18 +4,21 @@
 #include <cql/result.hpp>
 
 #include "protocol/answers.hpp"
+#include "protocol/compression.hpp"
 #include "protocol/frame_reader.hpp"
 #include "protocol/frame_writer.hpp"
 #include "protocol/notation.hpp"
 #include "support/failures.hpp"
+#include "support/vectors.hpp"
 
 using namespace cql::protocol;
 using cql::blob;
 
 namespace {
 
-blob encode(const std::vector<blob>& bodies, bool segmented) {
+blob encode(const std::vector<blob>& bodies, bool segmented, cql::compression method) {
     frame_writer writer;
+    writer.set_compression(method);
     if (segmented) writer.start_segments();
     for (std::size_t i = 0; i < bodies.size(); ++i) {
         writer.add({5, 0, static_cast<stream_id>(i), opcode::result},
@@ -25,8 +28,10 @@ blob encode(const std::vector<blob>& bodies, bool segmented) {
 }
 
 /// Feeds `wire` to a reader in pieces of `next_size()`.
-std::vector<blob> decode(cql::bytes_view wire, bool segmented, const auto& next_size) {
+std::vector<blob> decode(cql::bytes_view wire, bool segmented, cql::compression method,
+                         const auto& next_size) {
     frame_reader reader;
+    reader.set_compression(method);
     if (segmented) reader.start_segments();
     std::vector<blob> bodies;
     while (!wire.empty()) {
@@ -80,7 +85,9 @@ std::size_t read_sample(cql::bytes_view body) {
 }  // namespace
 
 TEST_CASE("frames of any size survive any splitting of the bytes") {
-    const bool segmented = GENERATE(false, true);
+    using enum cql::compression;
+    const auto [segmented, method] = GENERATE(table<bool, cql::compression>(
+        {{false, none}, {false, lz4}, {false, snappy}, {true, none}, {true, lz4}}));
     std::mt19937 random{GENERATE(1U, 2U, 3U)};
     constexpr std::size_t fills_segment = max_segment_payload - frame_header_size;
     std::vector<blob> bodies;
@@ -92,16 +99,23 @@ TEST_CASE("frames of any size survive any splitting of the bytes") {
     }
     std::ranges::shuffle(bodies, random);
     const auto any_size = [&] { return 1 + random() % (std::size_t{1} << random() % 19); };
-    CHECK((decode(encode(bodies, segmented), segmented, any_size) == bodies));
+    blob& incompressible = bodies.emplace_back(140'000);
+    std::ranges::generate(incompressible, [&] { return static_cast<std::byte>(random()); });
+
+    const blob wire = encode(bodies, segmented, method);
+    CHECK((wire.size() < 1'000'000) == (method != none));
+    CHECK((decode(wire, segmented, method, any_size) == bodies));
 }
 
 TEST_CASE("no flipped bit of a segment goes unseen") {
-    const blob wire = encode({blob(20), blob(3)}, true);
+    const auto method = GENERATE(cql::compression::none, cql::compression::lz4);
+    const blob wire = encode({blob(method == cql::compression::lz4 ? 600 : 20), blob(3)}, true, method);
     for (std::size_t bit = 0; bit < 8 * wire.size(); ++bit) {
         blob damaged = wire;
         damaged[bit / 8] ^= std::byte{1} << bit % 8;
-        test::check_error(test::failure_of([&] { return decode(damaged, true, [] { return SIZE_MAX; }); }),
-                          cql::errc::malformed_message, {"checksum"});
+        test::check_error(
+            test::failure_of([&] { return decode(damaged, true, method, [] { return SIZE_MAX; }); }),
+            cql::errc::malformed_message, {"checksum"});
     }
 }
 
@@ -114,6 +128,16 @@ TEST_CASE("a length field alone does not make the reader allocate it") {
     reader.commit(claim.size());
     CHECK(!reader.next());
     CHECK(reader.space().size() <= std::size_t{1} << 20);
+}
+
+TEST_CASE("a compressed body cannot claim more than its bytes could hold") {
+    const blob claims_200_mib = test::from_hex(GENERATE("0c80000000", "8080806400"));
+    const auto method =
+        claims_200_mib[0] == std::byte{0x80} ? cql::compression::snappy : cql::compression::lz4;
+    byte_buffer out;
+    test::check_error(test::failure_of([&] { decompress_body(method, claims_200_mib, out); }),
+                      cql::errc::malformed_message, {"claims"});
+    CHECK(out.capacity() == 0);
 }
 
 TEST_CASE("a damaged result is an error or a result, never a crash") {

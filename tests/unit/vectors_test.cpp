@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "protocol/compression.hpp"
 #include "protocol/segment.hpp"
 #include "support/catch.hpp"
 #include "support/vectors.hpp"
@@ -81,10 +82,11 @@ TEST_CASE("replication settings that cannot be used give no replicas, and transi
     CHECK(count({}) == 0);
 }
 
-TEST_CASE("uncompressed segments match the vectors, both ways") {
+TEST_CASE("segments match the vectors") {
     std::size_t checked = 0;
     for (const value& line : test::read_vectors("segments.jsonl")) {
-        if (text(line.at("compression")) != "none") continue;
+        const auto format =
+            cql::protocol::format_for(cql::protocol::compression_named(text(line.at("compression"))).value());
         cql::blob payload;
         if (const value* const repeat = line.as_object().if_contains("payload_repeat")) {
             const cql::blob pattern = bytes(repeat->at("pattern"));
@@ -104,14 +106,20 @@ TEST_CASE("uncompressed segments match the vectors, both ways") {
         const bool self_contained = line.at("self_contained").as_bool();
 
         cql::detail::byte_buffer encoded;
-        cql::protocol::encode_segment(encoded, {payload, self_contained});
-        CHECK(std::ranges::equal(encoded.view(), expected.view()));
+        cql::protocol::encode_segment(encoded, format, {payload, self_contained});
+        // Compressors differ, so ours only has to give something that decodes to the same.
+        if (format == cql::protocol::segment_format::plain)
+            CHECK(std::ranges::equal(encoded.view(), expected.view()));
 
-        const auto decoded = cql::protocol::decode_segment(expected.view());
-        REQUIRE(decoded);
-        CHECK(decoded->self_contained == self_contained);
-        CHECK(std::ranges::equal(decoded->payload, payload));
+        for (cql::bytes_view input : {expected.view(), encoded.view()}) {
+            cql::detail::byte_buffer scratch;
+            const auto decoded = cql::protocol::take_segment(input, format, scratch);
+            REQUIRE(decoded);
+            CHECK(input.empty());
+            CHECK(decoded->self_contained == self_contained);
+            CHECK(std::ranges::equal(decoded->payload, payload));
+        }
         ++checked;
     }
-    CHECK(checked >= 10);
+    CHECK(checked == 20);
 }
