@@ -11,6 +11,7 @@
 #include <utility>
 
 #include <cql/detail/bytes.hpp>
+#include <cql/detail/twos_complement.hpp>
 #include <cql/error.hpp>
 #include <cql/inet.hpp>
 #include <cql/type.hpp>
@@ -75,6 +76,13 @@ using bound_as = std::decay_t<const T>;
 [[noreturn]] void throw_wrong_size(std::size_t found);
 [[noreturn]] void throw_null(std::string (*name)());
 
+/// Whether the server takes no bytes at all for a value of the type. It does for all but the newer ones.
+[[nodiscard]] bool can_be_empty(const type& of) noexcept;
+
+inline void check_time_based(const uuid& id) {
+    if (id.version() != 1) throw_bad_value("a timeuuid must be a time-based (version 1) UUID");
+}
+
 template <class T>
 void encode_cell(const T& value, const type& as, byte_buffer& out) {
     if constexpr (std::same_as<T, unset_t>) {
@@ -95,6 +103,21 @@ inline void decode_value(T& target, bytes_view bytes, const type& as) {
         target = codec<T>::decode(bytes, as);
     }
 }
+
+/// `decode` for a codec that has `assign`.
+template <class T>
+T assigned(bytes_view bytes, const type& as) {
+    T value{};
+    codec<T>::assign(value, bytes, as);
+    return value;
+}
+
+inline void expect_end(const byte_reader& in) {
+    if (in.remaining() != 0) [[unlikely]]
+        throw_bad_value("it has more bytes than its type has room for");
+}
+
+inline void copy_text(std::string& target, bytes_view bytes) { target = as_text(bytes); }
 
 template <class T>
 T null_as() {
@@ -270,9 +293,7 @@ struct codec<uuid> : detail::accepting<type_id::uuid, type_id::timeuuid> {
     static constexpr std::size_t usual_size = sizeof(uuid);
     static std::string name() { return "cql::uuid"; }
     static void encode(const uuid& value, const type& as, byte_writer& out) {
-        if (as.id() == type_id::timeuuid && value.version() != 1) {
-            detail::throw_bad_value("a timeuuid must be a time-based (version 1) UUID");
-        }
+        if (as.id() == type_id::timeuuid) detail::check_time_based(value);
         out.append(value.bytes);
     }
     static uuid decode(bytes_view bytes, const type&) {

@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <iosfwd>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -39,6 +41,7 @@ enum class type_id : std::uint16_t {
     set = 0x22,
     udt = 0x30,
     tuple = 0x31,
+    vector = 0xFFFF,  ///< The protocol has no id for it, and describes it as a custom type.
 };
 
 /// A CQL type, as a value that is cheap to copy. Being frozen is no part of it: that changes no bytes.
@@ -47,8 +50,15 @@ public:
     /// The deepest nesting that is accepted, from text or from a server.
     static constexpr int max_depth = 64;
 
-    /// A type with no parameters, such as `type_id::text`.
-    type(type_id id) noexcept;
+    /// Finds a user type, or gives nothing. The keyspace is empty if the text names none.
+    using resolver = std::function<std::optional<type>(std::string_view keyspace, std::string_view name)>;
+
+    /// A type with no parameters, such as `type_id::text`. Any other id throws `errc::invalid_argument`.
+    type(type_id id);
+
+    /// Reads a type as CQL spells it, such as `map<text, frozen<list<int>>>`.
+    /// Throws `errc::invalid_argument`, with the position of the mistake.
+    [[nodiscard]] static type parse(std::string_view text, const resolver& find_user_type = {});
 
     [[nodiscard]] static type list(type element);
     [[nodiscard]] static type set(type element);
@@ -56,14 +66,22 @@ public:
     [[nodiscard]] static type tuple(std::vector<type> elements);
     [[nodiscard]] static type udt(std::string keyspace, std::string name,
                                   std::vector<std::string> field_names, std::vector<type> field_types);
+    /// Throws `errc::invalid_argument` unless `dimension` is from 1 to 2^31 - 1. A vector of a custom type is
+    /// itself custom, because only the server knows how its elements are laid out.
+    [[nodiscard]] static type vector(type element, std::size_t dimension);
     /// A type that the driver knows only by `name`.
     [[nodiscard]] static type custom(std::string name);
 
     [[nodiscard]] type_id id() const noexcept { return id_; }
-    /// The size of every value, or 0 if it varies.
+    /// The size of every value of a type without parameters; 0 if it varies, and for all other types.
     [[nodiscard]] std::size_t width() const noexcept { return width_; }
-    /// The element of a list or set, the key and value of a map, or the fields of a tuple or user type.
-    [[nodiscard]] std::span<const type> parameters() const noexcept;
+    /// The element of a list, set or vector, the key and value of a map, or the fields of a tuple or user
+    /// type.
+    [[nodiscard]] std::span<const type> parameters() const noexcept {
+        return {parameters_, parameter_count_};
+    }
+    /// The number of elements of a vector; otherwise 0.
+    [[nodiscard]] std::size_t dimension() const noexcept { return dimension_; }
 
     /// Of a user type; `name` is also that of a custom type. Otherwise these are empty.
     [[nodiscard]] std::string_view keyspace() const noexcept;
@@ -78,6 +96,9 @@ private:
 
     type_id id_;
     std::uint8_t width_ = 0;
+    std::uint32_t dimension_ = 0;
+    const type* parameters_ = nullptr;  ///< In `parts_`; repeated here so that codecs reach them inline.
+    std::size_t parameter_count_ = 0;
     std::shared_ptr<const parts> parts_;
 };
 

@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace cql::detail {
 namespace {
@@ -34,6 +35,46 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
         start = end + 1;
     }
     return pieces;
+}
+
+bool is_utf8(std::string_view text) noexcept {
+    for (std::size_t at = 0; at < text.size();) {
+        const auto lead = static_cast<std::uint8_t>(text[at++]);
+        if (lead < 0x80) continue;
+        const int size = std::countl_one(lead);
+        if (size < 2 || size > 4) return false;
+        std::uint32_t point = lead & (0x7FU >> size);
+        for (int i = 1; i < size; ++i, ++at) {
+            if (at == text.size() || (text[at] & 0xC0) != 0x80) return false;
+            point = point << 6 | (static_cast<std::uint8_t>(text[at]) & 0x3FU);
+        }
+        const std::uint32_t lowest = size == 2 ? 0x80 : size == 3 ? 0x800 : 0x10000;
+        if (point < lowest || point > 0x10FFFF || (point >= 0xD800 && point <= 0xDFFF)) return false;
+    }
+    return true;
+}
+
+std::string to_hex(bytes_view bytes) {
+    constexpr std::string_view digits = "0123456789abcdef";
+    std::string text;
+    text.reserve(2 * bytes.size());
+    for (const std::byte each : bytes) {
+        text += digits[std::to_integer<std::size_t>(each) >> 4];
+        text += digits[std::to_integer<std::size_t>(each) & 0xF];
+    }
+    return text;
+}
+
+std::optional<blob> from_hex(std::string_view digits) {
+    if (digits.size() % 2 != 0) return std::nullopt;
+    blob bytes;
+    bytes.reserve(digits.size() / 2);
+    for (; !digits.empty(); digits.remove_prefix(2)) {
+        const auto byte = parse_integer<std::uint8_t>(digits.substr(0, 2), 16);
+        if (!byte) return std::nullopt;
+        bytes.push_back(std::byte{*byte});
+    }
+    return bytes;
 }
 
 }  // namespace cql::detail

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include <cql/detail/bytes.hpp>
+
 namespace cql::detail {
 
 /// These know ASCII only, as CQL's keywords and unquoted names do, and ignore the locale.
@@ -15,6 +17,13 @@ namespace cql::detail {
 
 /// The trimmed pieces of `text` between separators, without the empty ones.
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
+
+[[nodiscard]] bool is_utf8(std::string_view text) noexcept;
+
+/// Two lower-case digits for each byte.
+[[nodiscard]] std::string to_hex(bytes_view bytes);
+/// Empty unless `digits` are pairs of hexadecimal digits.
+[[nodiscard]] std::optional<blob> from_hex(std::string_view digits);
 
 /// `a, b, c`, with each item as `spell` gives it.
 [[nodiscard]] std::string join(const auto& items, const auto& spell) {

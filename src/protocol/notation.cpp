@@ -3,10 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/core.h>
-
-#include "types/native_types.hpp"
-
 namespace cql::protocol {
 namespace {
 
@@ -28,46 +24,6 @@ bool has_arguments(schema_change::object target) noexcept {
 }
 
 void write_count(byte_buffer& out, std::size_t count) { out.write(static_cast<std::uint16_t>(count)); }
-
-type read_nested_type(byte_reader& in, int depth) {
-    constexpr auto old_text_id = static_cast<type_id>(0x0A);
-    if (depth > type::max_depth)
-        throw_malformed(fmt::format("a type is nested more than {} deep", type::max_depth));
-
-    const auto id = static_cast<type_id>(in.read<std::uint16_t>());
-    switch (id) {
-        case type_id::custom: return type::custom(std::string{in.read_string()});
-        case type_id::list: return type::list(read_nested_type(in, depth + 1));
-        case type_id::set: return type::set(read_nested_type(in, depth + 1));
-        case type_id::map: {
-            type key = read_nested_type(in, depth + 1);
-            return type::map(std::move(key), read_nested_type(in, depth + 1));
-        }
-        case type_id::tuple: {
-            std::vector<type> elements;
-            for (auto n = in.read<std::uint16_t>(); n > 0; --n)
-                elements.push_back(read_nested_type(in, depth + 1));
-            return type::tuple(std::move(elements));
-        }
-        case type_id::udt: {
-            std::string keyspace{in.read_string()};
-            std::string name{in.read_string()};
-            std::vector<std::string> field_names;
-            std::vector<type> field_types;
-            for (auto n = in.read<std::uint16_t>(); n > 0; --n) {
-                field_names.emplace_back(in.read_string());
-                field_types.push_back(read_nested_type(in, depth + 1));
-            }
-            return type::udt(std::move(keyspace), std::move(name), std::move(field_names),
-                             std::move(field_types));
-        }
-        default:
-            if (id == old_text_id) return type_id::text;
-            if (!detail::is_native(id))
-                throw_malformed(fmt::format("type {:#x} is unknown", static_cast<int>(id)));
-            return id;
-    }
-}
 
 }  // namespace
 
@@ -144,20 +100,6 @@ void write_endpoint(byte_buffer& out, const endpoint& where) {
     out.write(static_cast<std::uint8_t>(where.address.bytes().size()));
     out.append(where.address.bytes());
     out.write(std::int32_t{where.port});
-}
-
-type read_type(byte_reader& in) { return read_nested_type(in, 1); }
-
-void write_type(byte_buffer& out, const type& described) {
-    const type_id id = described.id();
-    out.write(static_cast<std::uint16_t>(id));
-    if (id == type_id::udt) out.write_string(described.keyspace());
-    if (id == type_id::udt || id == type_id::custom) out.write_string(described.name());
-    if (id == type_id::udt || id == type_id::tuple) write_count(out, described.parameters().size());
-    for (std::size_t i = 0; i < described.parameters().size(); ++i) {
-        if (id == type_id::udt) out.write_string(described.field_names()[i]);
-        write_type(out, described.parameters()[i]);
-    }
 }
 
 schema_change read_schema_change(byte_reader& in) {

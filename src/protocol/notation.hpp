@@ -7,8 +7,9 @@
 #include <cql/detail/bytes.hpp>
 #include <cql/inet.hpp>
 #include <cql/schema_change.hpp>
-#include <cql/type.hpp>
 #include <cql/uuid.hpp>
+
+#include "protocol/type_notation.hpp"
 
 /// The parts that messages are made of, both ways. Readers throw `errc::malformed_message`.
 namespace cql::protocol {
@@ -35,10 +36,6 @@ void skip_bytes_map(byte_reader& in);
 /// An [inet]: an [inetaddr] and an [int] port.
 [[nodiscard]] endpoint read_endpoint(byte_reader& in);
 void write_endpoint(byte_buffer& out, const endpoint& where);
-
-/// An [option] that describes a column's type.
-[[nodiscard]] type read_type(byte_reader& in);
-void write_type(byte_buffer& out, const type& described);
 
 /// What a SCHEMA_CHANGE result and event have in common.
 [[nodiscard]] schema_change read_schema_change(byte_reader& in);

@@ -80,10 +80,19 @@ extent scan_number(std::string_view text) noexcept {
     return {end == digits ? kind::integer : kind::decimal, end};
 }
 
+/// ISO 8601's alternative form of a duration, in which each 0 stands for a digit.
+constexpr std::string_view dated_duration = "P0000-00-00T00:00:00";
+
+bool at_dated_duration(std::string_view text) noexcept {
+    return std::ranges::equal(text.substr(0, dated_duration.size()), dated_duration,
+                              [](char c, char wanted) { return wanted == '0' ? is_digit(c) : c == wanted; });
+}
+
 extent scan(std::string_view text) noexcept {
     constexpr std::size_t uuid_size = 36;
     const char first = text.front();
     if (peek(text, 8) == '-' && uuid::parse(text.substr(0, uuid_size))) return {kind::uuid, uuid_size};
+    if (first == 'P' && at_dated_duration(text)) return {kind::duration, dated_duration.size()};
     if (is_letter(first)) return {kind::word, skip(text, 0, is_word_part)};
     if (is_digit(first)) return scan_number(text);
     if (first == '\'') return scan_quoted(text, kind::string);
@@ -95,6 +104,12 @@ extent scan(std::string_view text) noexcept {
     if (text.starts_with("/*")) return {kind::invalid, text.size()};
     if (peek(text, 1) == '=' && std::string_view{"<>!+-"}.find(first) != npos) return {kind::symbol, 2};
     return {std::string_view{"()[]{}<>,.;:?=+-*/%"}.find(first) != npos ? kind::symbol : kind::invalid, 1};
+}
+
+std::string enclose(std::string_view text, char quote) {
+    std::string quoted{quote};
+    for (const char c : text) quoted.append(c == quote ? 2 : 1, c);
+    return quoted + quote;
 }
 
 }  // namespace
@@ -121,10 +136,23 @@ lexeme lexer::next() noexcept {
     return {is, source_.substr(start, size), start};
 }
 
-std::string quote_name(std::string_view name) {
-    std::string quoted{'"'};
-    for (const char c : name) quoted.append(c == '"' ? 2 : 1, c);
-    return quoted + '"';
+std::string quote_name(std::string_view name) { return enclose(name, '"'); }
+std::string quote_string(std::string_view text) { return enclose(text, '\''); }
+
+std::string spell_name(std::string_view name) {
+    const lexeme word = lexer{name}.next();
+    const bool is_plain = word.is == kind::word && word.value() == name && !is_reserved(name);
+    return is_plain ? std::string{name} : quote_name(name);
+}
+
+bool is_reserved(std::string_view word) {
+    constexpr std::string_view reserved =
+        " add allow alter and apply asc authorize batch begin by columnfamily create delete desc describe "
+        "drop"
+        " entries execute false from full grant if in index infinity insert into is keyspace limit"
+        " materialized modify nan norecursive not null of on or order primary rename revoke schema select set"
+        " table to token true truncate unlogged update use using view where with ";
+    return reserved.find(' ' + to_lower(word) + ' ') != npos;
 }
 
 }  // namespace cql::detail

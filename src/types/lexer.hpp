@@ -16,7 +16,7 @@ struct lexeme {
         string,       ///< 'text' or $$text$$
         integer,      ///< Digits. A minus sign before a number is a symbol of its own.
         decimal,      ///< With a fraction or an exponent.
-        duration,     ///< 1h30m
+        duration,     ///< 1h30m or P0001-02-03T04:05:06. One such as P1Y2M is a `word`.
         hex,          ///< 0xCAFE
         uuid,
         symbol,   ///< One sign, or one of <= >= != += -=
@@ -48,5 +48,12 @@ private:
 
 /// `name` in double quotes, so that the server takes it exactly as it is.
 [[nodiscard]] std::string quote_name(std::string_view name);
+/// The same, but without the quotes where they make no difference.
+[[nodiscard]] std::string spell_name(std::string_view name);
+/// `text` as a string literal.
+[[nodiscard]] std::string quote_string(std::string_view text);
+
+/// Whether `word` is a keyword that can be a name only in quotes.
+[[nodiscard]] bool is_reserved(std::string_view word);
 
 }  // namespace cql::detail

@@ -4,9 +4,12 @@
 
 #include <fmt/core.h>
 
+#include <cql/error.hpp>
 #include <cql/type.hpp>
 
 #include "base/text.hpp"
+#include "types/class_name.hpp"
+#include "types/lexer.hpp"
 #include "types/native_types.hpp"
 
 namespace cql {
@@ -55,11 +58,20 @@ struct type::parts {
     friend bool operator==(const parts&, const parts&) = default;
 };
 
-type::type(type_id id) noexcept : id_{id} {
-    if (const native_type* const native = find_native(id, &native_type::id)) width_ = native->width;
+type::type(type_id id) : id_{id} {
+    const native_type* const native = find_native(id, &native_type::id);
+    if (!native) {
+        throw error{
+            errc::invalid_argument,
+            "this kind of type has parameters; make it with cql::type::parse, or list, map and so on"};
+    }
+    width_ = native->width;
 }
 
-type::type(type_id id, parts content) : id_{id}, parts_{std::make_shared<const parts>(std::move(content))} {}
+type::type(type_id id, parts content) : id_{id}, parts_{std::make_shared<const parts>(std::move(content))} {
+    parameters_ = parts_->parameters.data();
+    parameter_count_ = parts_->parameters.size();
+}
 
 type type::list(type element) { return {type_id::list, {.parameters = {std::move(element)}}}; }
 type type::set(type element) { return {type_id::set, {.parameters = {std::move(element)}}}; }
@@ -71,13 +83,21 @@ type type::custom(std::string name) { return {type_id::custom, {.name = std::mov
 
 type type::udt(std::string keyspace, std::string name, std::vector<std::string> field_names,
                std::vector<type> field_types) {
+    if (field_names.size() != field_types.size())
+        throw error{errc::invalid_argument, "a user type needs one name for each field"};
     return {type_id::udt,
             {std::move(field_types), std::move(keyspace), std::move(name), std::move(field_names)}};
 }
 
-std::span<const type> type::parameters() const noexcept {
-    return parts_ ? parts_->parameters : std::span<const type>{};
+type type::vector(type element, std::size_t dimension) {
+    if (dimension == 0 || dimension > INT32_MAX)
+        throw error{errc::invalid_argument, fmt::format("a vector has from 1 to {} elements", INT32_MAX)};
+    const bool is_opaque = element.id() == type_id::custom;
+    type made{type_id::vector, {.parameters = {std::move(element)}}};
+    made.dimension_ = static_cast<std::uint32_t>(dimension);
+    return is_opaque ? custom(detail::class_name_of(made)) : made;
 }
+
 std::string_view type::keyspace() const noexcept { return parts_ ? parts_->keyspace : std::string_view{}; }
 std::string_view type::name() const noexcept { return parts_ ? parts_->name : std::string_view{}; }
 std::span<const std::string> type::field_names() const noexcept {
@@ -85,7 +105,8 @@ std::span<const std::string> type::field_names() const noexcept {
 }
 
 bool operator==(const type& a, const type& b) noexcept {
-    return a.id_ == b.id_ && (a.parts_ == b.parts_ || (a.parts_ && b.parts_ && *a.parts_ == *b.parts_));
+    return a.id_ == b.id_ && a.dimension_ == b.dimension_ &&
+           (a.parts_ == b.parts_ || (a.parts_ && b.parts_ && *a.parts_ == *b.parts_));
 }
 
 std::string to_string(const type& described) {
@@ -99,12 +120,14 @@ std::string to_string(const type& described) {
         case type_id::set: return with_parameters("set");
         case type_id::map: return with_parameters("map");
         case type_id::tuple: return with_parameters("tuple");
-        case type_id::udt: return fmt::format("{}.{}", described.keyspace(), described.name());
-        case type_id::custom: return fmt::format("'{}'", described.name());
-        default: break;
+        case type_id::vector:
+            return fmt::format("vector<{}, {}>", to_string(described.parameters()[0]), described.dimension());
+        case type_id::udt:
+            if (described.keyspace().empty()) return detail::quote_name(described.name());
+            return detail::spell_name(described.keyspace()) + '.' + detail::spell_name(described.name());
+        case type_id::custom: return detail::quote_string(described.name());
+        default: return std::string{find_native(described.id(), &native_type::id)->name};
     }
-    const native_type* const native = find_native(described.id(), &native_type::id);
-    return std::string{native ? native->name : "unknown"};
 }
 
 std::ostream& operator<<(std::ostream& out, const type& described) { return out << to_string(described); }

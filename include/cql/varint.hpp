@@ -1,0 +1,79 @@
+#pragma once
+
+#include <compare>
+#include <functional>
+#include <iosfwd>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <cql/codec.hpp>
+
+namespace cql {
+
+/// The CQL type `varint`: an integer of any size. It has no arithmetic; for that see
+/// `<cql/multiprecision.hpp>`.
+class varint {
+public:
+    /// The most that `parse` takes, because its time grows with their square.
+    static constexpr std::size_t max_digits = 100'000;
+
+    varint() = default;
+    varint(detail::number auto number) { assign(detail::wide_integer{number}.bytes()); }
+
+    /// Empty unless `text` is decimal digits, maybe after a minus sign.
+    [[nodiscard]] static std::optional<varint> parse(std::string_view text);
+    /// From big-endian two's complement. No bytes at all are zero.
+    [[nodiscard]] static varint from_bytes(bytes_view bytes) {
+        varint number;
+        if (!bytes.empty()) number.assign(bytes);
+        return number;
+    }
+
+    /// Big-endian two's complement, in as few bytes as hold it.
+    [[nodiscard]] bytes_view bytes() const noexcept {
+        return detail::as_bytes(bytes_.empty() ? std::string_view{"", 1} : bytes_);
+    }
+    [[nodiscard]] bool is_negative() const noexcept { return detail::is_negative(bytes()); }
+    /// Empty if it does not fit.
+    template <detail::number T>
+    [[nodiscard]] std::optional<T> to() const noexcept {
+        return detail::narrow_varint<T>(bytes());
+    }
+
+    friend bool operator==(const varint& a, const varint& b) noexcept { return std::is_eq(a <=> b); }
+    friend std::strong_ordering operator<=>(const varint& a, const varint& b) noexcept {
+        return detail::compare_varints(a.bytes(), b.bytes());
+    }
+
+private:
+    friend codec<varint>;
+    void assign(bytes_view bytes) { detail::copy_text(bytes_, detail::shortest_varint(bytes)); }
+
+    std::string bytes_;  ///< A string, because a short one needs no allocation. Empty is zero too.
+};
+
+[[nodiscard]] std::string to_string(const varint& number);
+std::ostream& operator<<(std::ostream& out, const varint& number);
+
+template <>
+struct codec<varint> : detail::accepting<type_id::varint> {
+    static std::string name() { return "cql::varint"; }
+    static std::size_t footprint(const varint& value) noexcept { return value.bytes().size(); }
+    static void encode(const varint& value, const type&, byte_writer& out) { out.append(value.bytes()); }
+    static varint decode(bytes_view bytes, const type& as) { return detail::assigned<varint>(bytes, as); }
+    static void assign(varint& target, bytes_view bytes, const type&) {
+        if (bytes.empty()) [[unlikely]]
+            detail::throw_wrong_size(0);
+        target.assign(bytes);
+    }
+};
+
+}  // namespace cql
+
+template <>
+struct std::hash<cql::varint> {
+    std::size_t operator()(const cql::varint& number) const noexcept {
+        return std::hash<std::string_view>{}(cql::detail::as_text(number.bytes()));
+    }
+};
