@@ -8,6 +8,7 @@
 
 #include <cql/config.hpp>
 #include <cql/inet.hpp>
+#include <cql/schema_change.hpp>
 #include <cql/testing/faults.hpp>
 #include <cql/testing/options.hpp>
 
@@ -16,8 +17,8 @@ namespace cql::testing {
 /// A Cassandra cluster inside the test's own process, which keeps its data in memory and fails on demand.
 /// Link `cqlpp::testing`.
 ///
-/// Nodes are numbered from 0, and listen on 127.0.0.1, 127.0.0.2 and so on. A number that is no node's is
-/// an `errc::invalid_argument`.
+/// Nodes are numbered from 0, and listen on 127.0.0.1, 127.0.0.2 and so on. A number that is no node's, or
+/// that of one that has left, is an `errc::invalid_argument`.
 ///
 /// Threads: a call blocks until it has taken effect, so it must not come from a session's callback. With
 /// sockets any other thread may call; in virtual time, the cluster and its sessions belong to one thread.
@@ -31,11 +32,12 @@ public:
     /// Returns once the ports are free. Sessions and futures may outlive the cluster.
     ~cluster();
 
-    /// For `cql::connect`, with node 0 as the contact point. The only way into a cluster in virtual time.
+    /// For `cql::connect`, with the first node that has not left as the contact point. The only way into a
+    /// cluster in virtual time.
     [[nodiscard]] cql::config config() const;
     /// Such as `cql://127.0.0.1:40123`.
     [[nodiscard]] std::string connection_string() const;
-    /// Stopped nodes count too.
+    /// Nodes that have stopped or left count too.
     [[nodiscard]] std::size_t size() const;
     [[nodiscard]] cql::endpoint endpoint(std::size_t node) const;
 
@@ -46,6 +48,25 @@ public:
     void start(std::size_t node);
     /// Adds a node and returns its number. The others push NEW_NODE and UP.
     std::size_t join(const node_options& options = {});
+    /// Stops the node for good and takes it off the ring. The others push REMOVED_NODE. The last cannot
+    /// leave.
+    void leave(std::size_t node);
+    /// The node leaves, and one with its options and tokens but a new host id joins, at a new address unless
+    /// `same_address`. Returns the new node's number.
+    std::size_t replace(std::size_t node, bool same_address = false);
+    /// Stops the node, and starts it at a new address, which it returns. It keeps its host id and tokens.
+    cql::endpoint change_address(std::size_t node);
+
+    /// Its next EXECUTE of each statement gets UNPREPARED.
+    void forget_prepared(std::size_t node);
+    /// While it lags, every node reports the schema version that this one had when it began to.
+    void lag_schema(std::size_t node, bool lagging = true);
+
+    /// While this is on, the events that nodes would push are lost.
+    void withhold_events(bool on = true);
+    /// Has every running node push an event, true or not, even while events are withheld.
+    void send_event(node_event what, const cql::endpoint& about);
+    void send_event(const schema_change& change);
 
     /// Lets virtual time pass, with all that happens in it. Throws `errc::invalid_argument` with sockets.
     void advance(std::chrono::nanoseconds time);
@@ -58,7 +79,7 @@ public:
     void add_fault(fault rule);
     /// Answers that are held stay so.
     void clear_faults();
-    /// Sends the answers that `hold` has kept, each connection's in order.
+    /// Sends the answers that `hold` has kept, each connection's in order, and ends `stop_reading`.
     void release_held();
 
 private:

@@ -42,6 +42,12 @@ public:
 
     /// Begins reading from an accepted stream.
     virtual void start(stream_listener& listener) = 0;
+
+    /// Leaves what arrives with the network, so that the peer's writes back up. Only from `on_read`. Until
+    /// `resume_reading`, the listener hears of no bytes and no close.
+    virtual void pause_reading() noexcept = 0;
+    /// Only while reading is paused, and not from the `on_read` that paused it.
+    virtual void resume_reading() = 0;
 };
 
 /// A listening socket. Destroying it stops listening and frees the port.

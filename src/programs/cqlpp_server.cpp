@@ -41,7 +41,7 @@ int main(int argc, char** argv) {
     nodes_option->check(CLI::Range(1, 1000))->capture_default_str();
     program.add_option("--port", port, "The port of every node; 0 takes a free one")->capture_default_str();
     program.add_option("--max-protocol", max_protocol, "The highest protocol version to accept")
-        ->check(CLI::Range(4, 5))
+        ->check(CLI::Range(3, 5))
         ->capture_default_str();
     program
         .add_flag("--canned", benchmark.canned, "For benchmarks: one node with ready-made answers on bench.*")

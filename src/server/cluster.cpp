@@ -1,5 +1,7 @@
 #include "server/cluster.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "server/front/node_server.hpp"
@@ -7,6 +9,8 @@
 
 namespace cql::server {
 namespace {
+
+using testing::node_event;
 
 constexpr std::size_t tokens_per_node = 16;
 constexpr std::uint32_t loopback_network = 0x7F00'0000;
@@ -17,25 +21,24 @@ inet loopback(std::size_t host) {
     return inet::from_bytes(encode_integer(loopback_network | static_cast<std::uint32_t>(host))).value();
 }
 
-inet address_of(std::size_t node) { return loopback(node + 1); }
-
 void ignore_client(std::unique_ptr<io::stream> /*socket*/) {}
 
 }  // namespace
 
 cluster::cluster(io::reactor& loop, const testing::cluster_options& options, benchmark_options benchmark)
     : shared_{.loop = loop,
-              .db = {{options.name, options.partitioner, options.max_protocol}, loop.random_seed()},
+              .db = {{options.name, options.partitioner, options.trace_delay}, loop.random_seed()},
               .benchmark = benchmark},
       token_seed_{options.simulation_seed.value_or(0)},
+      max_protocol_{options.max_protocol},
       port_{options.port} {
     if (options.nodes.empty()) throw error{errc::invalid_argument, "a cluster needs at least one node"};
     if (options.partitioner == partitioner::unknown) {
         throw error{errc::invalid_argument, "a cluster's partitioner must be murmur3 or random"};
     }
     shared_.announce = [this](const schema_change& change) {
-        for (const auto& node : nodes_) node->evict(change);
-        broadcast(event{change});
+        for (const auto& node : nodes_) node->statements().evict_stale();
+        announce({change});
     };
     if (port_ == 0) claim_free_port(options.nodes.size());
     for (const testing::node_options& node : options.nodes) join(node);
@@ -54,7 +57,7 @@ void cluster::claim_free_port(std::size_t nodes) {
         port_ = port_claim_->local_endpoint().port;
         try {
             for (std::size_t node = 0; node < nodes; ++node) {
-                shared_.loop.listen({address_of(node), port_}, ignore_client).reset();
+                shared_.loop.listen({loopback(node + 1), port_}, ignore_client).reset();
             }
             return;
         } catch (const std::system_error&) {
@@ -65,8 +68,10 @@ void cluster::claim_free_port(std::size_t nodes) {
 
 endpoint cluster::endpoint(std::size_t node) const {
     check_exists(node);
-    return shared_.db.members.all()[node].node.endpoint;
+    return shared_.db.members.at(node).node.endpoint;
 }
+
+endpoint cluster::contact_point() const { return shared_.db.members.present().front()->node.endpoint; }
 
 void cluster::stop(std::size_t node) {
     check_exists(node);
@@ -83,20 +88,49 @@ void cluster::start(std::size_t node) {
 }
 
 std::size_t cluster::join(const testing::node_options& options) {
-    const std::size_t node = nodes_.size();
-    const cql::endpoint address{address_of(node), port_};
-    auto added = std::make_unique<node_server>(shared_, node);
-    added->start(address);
-    shared_.db.members.join({.node = {.host_id = shared_.db.new_uuid(),
-                                      .endpoint = address,
-                                      .datacenter = options.datacenter,
-                                      .rack = options.rack,
-                                      .release_version = std::string{release_version}},
-                             .tokens = tokens_for(node)});
-    nodes_.push_back(std::move(added));
-    broadcast({event::topology_change, "NEW_NODE", address});
+    testing::node_options complete = options;
+    complete.tokens = tokens_for(options);
+    complete.max_protocol = options.max_protocol.value_or(max_protocol_);
+    return add(std::move(complete), new_endpoint());
+}
+
+void cluster::leave(std::size_t node) {
+    check_exists(node);
+    if (shared_.db.members.present().size() == 1) {
+        throw error{errc::invalid_argument, "the last node cannot leave its cluster; stop it instead"};
+    }
+    remove(node);
+}
+
+std::size_t cluster::replace(std::size_t node, bool same_address) {
+    const cql::endpoint old_address = endpoint(node);
+    remove(node);
+    return add(nodes_[node]->options(), same_address ? old_address : new_endpoint());
+}
+
+endpoint cluster::change_address(std::size_t node) {
+    stop(node);
+    const cql::endpoint address = new_endpoint();
+    shared_.db.members.move(node, address);
+    nodes_[node]->start(address);
+    announce({node_change{node_event::added, address}});
     set_status(node, true);
-    return node;
+    return address;
+}
+
+void cluster::forget_prepared(std::size_t node) {
+    check_exists(node);
+    nodes_[node]->statements().clear();
+}
+
+void cluster::lag_schema(std::size_t node, bool lagging) {
+    check_exists(node);
+    std::optional<uuid>& reported = shared_.db.members.at(node).lagging_schema;
+    reported = lagging ? std::optional{reported.value_or(shared_.db.schema_version)} : std::nullopt;
+}
+
+void cluster::send_event(const event& news) {
+    for (const auto& node : nodes_) node->push(news);
 }
 
 void cluster::release_held() {
@@ -104,28 +138,71 @@ void cluster::release_held() {
 }
 
 void cluster::check_exists(std::size_t node) const {
-    if (node < nodes_.size()) return;
-    throw error{errc::invalid_argument,
-                fmt::format("there is no node {}: the cluster has nodes 0 to {}", node, nodes_.size() - 1)};
+    if (node >= nodes_.size()) {
+        throw error{errc::invalid_argument, fmt::format("there is no node {}: the cluster has nodes 0 to {}",
+                                                        node, nodes_.size() - 1)};
+    }
+    if (shared_.db.members.at(node).has_left) {
+        throw error{errc::invalid_argument, fmt::format("node {} has left the cluster", node)};
+    }
 }
 
-/// The same in every run, so that a test always sees the same replicas.
-std::vector<token> cluster::tokens_for(std::size_t node) const {
-    std::vector<token> tokens;
-    for (std::size_t i = 0; i < tokens_per_node; ++i) {
-        const std::string seed = fmt::format("{}/{}/{}", token_seed_, node, i);
-        tokens.push_back(token::of(shared_.db.identity.partitioner, detail::as_bytes(seed)).value());
+endpoint cluster::new_endpoint() { return {loopback(++addresses_used_), port_}; }
+
+/// Unless they are chosen, they are the same in every run, so that a test always sees the same replicas.
+std::vector<token> cluster::tokens_for(const testing::node_options& options) const {
+    const partitioner scheme = shared_.db.identity.partitioner;
+    for (const token& chosen : options.tokens) {
+        const auto has_it = [&](const member* other) {
+            return std::ranges::count(other->tokens, chosen) > 0;
+        };
+        const bool is_taken = std::ranges::count(options.tokens, chosen) > 1 ||
+                              std::ranges::any_of(shared_.db.members.present(), has_it);
+        if (is_taken || token::parse(scheme, to_string(chosen)) != chosen) {
+            throw error{errc::invalid_argument,
+                        fmt::format("the token {} is {}", to_string(chosen),
+                                    is_taken ? "given twice" : "not of the cluster's partitioner")};
+        }
+    }
+    std::vector<token> tokens = options.tokens;
+    for (std::size_t i = 0; options.tokens.empty() && i < tokens_per_node; ++i) {
+        const std::string seed = fmt::format("{}/{}/{}", token_seed_, nodes_.size(), i);
+        tokens.push_back(token::of(scheme, detail::as_bytes(seed)).value());
     }
     return tokens;
 }
 
-void cluster::set_status(std::size_t node, bool up) {
-    shared_.db.members.set_up(node, up);
-    broadcast({event::status_change, up ? "UP" : "DOWN", endpoint(node)});
+std::size_t cluster::add(testing::node_options options, const cql::endpoint& address) {
+    const std::size_t node = nodes_.size();
+    auto added = std::make_unique<node_server>(shared_, node, options);
+    added->start(address);
+    shared_.db.members.join({.node = {.host_id = shared_.db.new_uuid(),
+                                      .endpoint = address,
+                                      .datacenter = std::move(options.datacenter),
+                                      .rack = std::move(options.rack),
+                                      .release_version = std::string{release_version}},
+                             .tokens = std::move(options.tokens),
+                             .max_protocol = options.max_protocol.value()});
+    nodes_.push_back(std::move(added));
+    announce({node_change{node_event::added, address}});
+    set_status(node, true);
+    return node;
 }
 
-void cluster::broadcast(const event& news) {
-    for (const auto& node : nodes_) node->push(news);
+void cluster::remove(std::size_t node) {
+    const cql::endpoint address = endpoint(node);
+    nodes_[node]->stop();
+    shared_.db.members.leave(node);
+    announce({node_change{node_event::removed, address}});
+}
+
+void cluster::set_status(std::size_t node, bool up) {
+    shared_.db.members.at(node).is_up = up;
+    announce({node_change{up ? node_event::up : node_event::down, endpoint(node)}});
+}
+
+void cluster::announce(const event& news) {
+    if (!withholds_events_) send_event(news);
 }
 
 }  // namespace cql::server

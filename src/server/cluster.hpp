@@ -5,12 +5,12 @@
 
 #include <cql/testing/options.hpp>
 
+#include "server/front/event.hpp"
 #include "server/front/shared_state.hpp"
 
 namespace cql::server {
 
 class node_server;
-struct event;
 
 /// The reference server: any number of nodes over one database, all on one loop. Only that loop may create,
 /// call or destroy it. The members are those of `testing::cluster`.
@@ -25,10 +25,20 @@ public:
 
     [[nodiscard]] std::size_t size() const noexcept { return nodes_.size(); }
     [[nodiscard]] cql::endpoint endpoint(std::size_t node) const;
+    /// Of the first node that has not left.
+    [[nodiscard]] cql::endpoint contact_point() const;
 
     void stop(std::size_t node);
     void start(std::size_t node);
     std::size_t join(const testing::node_options& options);
+    void leave(std::size_t node);
+    std::size_t replace(std::size_t node, bool same_address);
+    cql::endpoint change_address(std::size_t node);
+
+    void forget_prepared(std::size_t node);
+    void lag_schema(std::size_t node, bool lagging);
+    void withhold_events(bool on) noexcept { withholds_events_ = on; }
+    void send_event(const event& news);
 
     [[nodiscard]] server::monitor& monitor() noexcept { return shared_.monitor; }
     void release_held();
@@ -36,13 +46,19 @@ public:
 private:
     void claim_free_port(std::size_t nodes);
     void check_exists(std::size_t node) const;
-    [[nodiscard]] std::vector<token> tokens_for(std::size_t node) const;
+    [[nodiscard]] cql::endpoint new_endpoint();
+    [[nodiscard]] std::vector<token> tokens_for(const testing::node_options& options) const;
+    std::size_t add(testing::node_options options, const cql::endpoint& address);
+    void remove(std::size_t node);
     void set_status(std::size_t node, bool up);
-    void broadcast(const event& news);
+    void announce(const event& news);
 
     shared_state shared_;
     std::uint64_t token_seed_;
+    protocol_version max_protocol_;
     std::uint16_t port_;
+    std::size_t addresses_used_ = 0;
+    bool withholds_events_ = false;
     std::unique_ptr<io::acceptor> port_claim_;
     std::vector<std::unique_ptr<node_server>> nodes_;
 };

@@ -34,6 +34,39 @@ std::size_t cluster::join(const node_options& options) {
     return state_->hosted.call([&](server::cluster& nodes) { return nodes.join(options); });
 }
 
+void cluster::leave(std::size_t node) {
+    state_->hosted.call([&](server::cluster& nodes) { nodes.leave(node); });
+}
+
+std::size_t cluster::replace(std::size_t node, bool same_address) {
+    return state_->hosted.call([&](server::cluster& nodes) { return nodes.replace(node, same_address); });
+}
+
+endpoint cluster::change_address(std::size_t node) {
+    return state_->hosted.call([&](server::cluster& nodes) { return nodes.change_address(node); });
+}
+
+void cluster::forget_prepared(std::size_t node) {
+    state_->hosted.call([&](server::cluster& nodes) { nodes.forget_prepared(node); });
+}
+
+void cluster::lag_schema(std::size_t node, bool lagging) {
+    state_->hosted.call([&](server::cluster& nodes) { nodes.lag_schema(node, lagging); });
+}
+
+void cluster::withhold_events(bool on) {
+    state_->hosted.call([&](server::cluster& nodes) { nodes.withhold_events(on); });
+}
+
+void cluster::send_event(node_event what, const cql::endpoint& about) {
+    state_->hosted.call(
+        [&](server::cluster& nodes) { nodes.send_event({server::node_change{what, about}}); });
+}
+
+void cluster::send_event(const schema_change& change) {
+    state_->hosted.call([&](server::cluster& nodes) { nodes.send_event({change}); });
+}
+
 void cluster::advance(std::chrono::nanoseconds time) {
     if (!state_->simulator) {
         throw error{errc::invalid_argument,

@@ -6,7 +6,7 @@ namespace cql::testing {
 
 config cluster::config() const {
     cql::config settings;
-    settings.contact_points({to_string(endpoint(0))});
+    settings.contact_points({to_string(state_->hosted.contact_point())});
     if (state_->simulator) settings.runtime(state_->simulator);
     return settings;
 }

@@ -35,10 +35,6 @@ hosted_cluster::hosted_cluster(io::runtime& host, const cluster_options& options
 
 hosted_cluster::~hosted_cluster() { shut_down(); }
 
-std::string hosted_cluster::connection_string() {
-    return "cql://" + to_string(call([](const server::cluster& nodes) { return nodes.endpoint(0); }));
-}
-
 void hosted_cluster::run(const std::function<void()>& work) {
     // Checked before posting, because `work` refers to the caller's stack.
     if (detail::executor::current()) {

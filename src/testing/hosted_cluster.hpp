@@ -35,7 +35,8 @@ public:
         }
     }
 
-    [[nodiscard]] std::string connection_string();
+    [[nodiscard]] endpoint contact_point() { return call(std::mem_fn(&server::cluster::contact_point)); }
+    [[nodiscard]] std::string connection_string() { return "cql://" + to_string(contact_point()); }
 
 private:
     void run(const std::function<void()>& work);

@@ -330,7 +330,7 @@ TEST_CASE("a consistency level needs its replicas to be up", "[server]") {
     e.run(
         "CREATE KEYSPACE two WITH replication = {'class': 'NetworkTopologyStrategy', 'east': 2, 'west': 1}");
     e.run("CREATE TABLE two.t (k int PRIMARY KEY)");
-    e.db.members.set_up(2, false);
+    e.db.members.at(2).is_up = false;
     const auto shortfall = [&](const std::string& text, consistency level) {
         const error thrown = e.failure(text, {.consistency = level});
         REQUIRE(thrown.code() == errc::unavailable);
@@ -342,7 +342,7 @@ TEST_CASE("a consistency level needs its replicas to be up", "[server]") {
     CHECK(e.rows("SELECT k FROM two.t", {.consistency = consistency::quorum}).empty());
     e.run(insert, {.consistency = consistency::local_quorum});
 
-    e.db.members.set_up(1, false);
+    e.db.members.at(1).is_up = false;
     CHECK(shortfall("SELECT k FROM two.t", consistency::local_quorum) == "1 of 2");
     CHECK(e.rows("SELECT k FROM two.t WHERE k = 1", {.consistency = consistency::local_one}) == strings{"1"});
 }

@@ -161,7 +161,9 @@ private:
     std::unique_ptr<io::stream> stream_;
 };
 
-protocol_version each_version() { return GENERATE(protocol_version::v4, protocol_version::v5); }
+protocol_version each_version() {
+    return GENERATE(protocol_version::v3, protocol_version::v4, protocol_version::v5);
+}
 
 const std::string insert = "INSERT INTO ks.t (k) VALUES (1)";
 const std::string select_all = "SELECT * FROM ks.t";
@@ -169,14 +171,15 @@ const std::string select_all = "SELECT * FROM ks.t";
 }  // namespace
 
 TEST_CASE("an unsupported version is refused in the words that make a client step down", "[server]") {
-    world w{{.max_protocol = protocol_version::v4}};
-    const int version = GENERATE(3, 5, 0x42);
+    const bool as_older_servers = GENERATE(false, true);
+    world w{{.nodes = {{.max_protocol = protocol_version::v4, .refuses_in_own_version = as_older_servers}}}};
+    const int version = GENERATE(2, 5, 0x42);
     const message refusal = client{w, static_cast<protocol_version>(version)}.ask(opcode::options);
-    CHECK(refusal.header.version == 0x84);
-    CHECK(refusal.header.stream == 1);
+    CHECK(refusal.header.version == (version == 5 && !as_older_servers ? 0x85 : 0x84));
+    CHECK(refusal.header.stream == (as_older_servers ? 0 : 1));
     CHECK(refusal.code() == errc::protocol_error);
     CHECK(refusal.details().message == "Invalid or unsupported protocol version (" + std::to_string(version) +
-                                           "); supported versions are (4/v4)");
+                                           "); supported versions are (3/v3, 4/v4)");
 }
 
 TEST_CASE("a bad message fails alone, and lost framing closes only its connection", "[server]") {
@@ -322,7 +325,9 @@ TEST_CASE("faults hit what they match, as often as they say", "[server]") {
                                                  .write_type = "SIMPLE"}}});
         CHECK_FALSE(applied());
         const server_details got = c.query(insert).details();
-        CHECK(std::tuple{got.code, got.required, got.received, got.failed} == std::tuple{0x1500, 3, 2, 1});
+        const bool as_timeout = version == protocol_version::v3;
+        CHECK(std::tuple{got.code, got.required, got.received, got.failed} ==
+              std::tuple{as_timeout ? 0x1100 : 0x1500, 3, 2, as_timeout ? 0 : 1});
         CHECK(got.write_type == "SIMPLE");
         CHECK_FALSE(applied());
         c.query(insert);

@@ -1,18 +1,28 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <cql/consistency.hpp>
 #include <cql/token.hpp>
+#include <cql/wire.hpp>
 
 namespace cql::testing {
 
 struct node_options {
     std::string datacenter = "dc1";
     std::string rack = "rack1";
+    /// Its places on the ring, which no other node may have. With none, it gets 16.
+    std::vector<token> tokens;
+    /// Overrides the cluster's.
+    std::optional<protocol_version> max_protocol;
+    /// Refuses a later version in a frame of its own highest version and on stream 0, as older servers do,
+    /// instead of echoing the client's version and stream.
+    bool refuses_in_own_version = false;
+    /// If false, SUPPORTED lists no compression, and a STARTUP that asks for any is rejected.
+    bool offers_compression = true;
 };
 
 struct cluster_options {
@@ -26,6 +36,9 @@ struct cluster_options {
     /// If set, there are no sockets or threads: the cluster and its sessions run in virtual time, and the
     /// same seed gives the same run.
     std::optional<std::uint64_t> simulation_seed;
+    /// How long a trace takes to be written. Its row in `system_traces.sessions` is absent for the first
+    /// half of that time, and has no duration for the second.
+    std::chrono::nanoseconds trace_delay{};
 };
 
 }  // namespace cql::testing

@@ -77,6 +77,13 @@ public:
     void start(stream_listener& listener) {
         listener_ = &listener;
         tune();
+        resume_reading();
+    }
+
+    void pause_reading() noexcept { paused_ = true; }
+
+    void resume_reading() {
+        paused_ = false;
         asio::post(socket_.get_executor(), [self = share()] { self->read(); });
     }
 
@@ -111,7 +118,7 @@ private:
     }
 
     void read() {
-        if (!listener_) return;
+        if (!listener_ || paused_) return;
         const std::span<std::byte> space = listener_->read_space();
         socket_.async_read_some(
             asio::buffer(space.data(), space.size()),
@@ -157,6 +164,7 @@ private:
     std::size_t sent_ = 0;
     detail::byte_buffer waiting_;
     bool write_failed_ = false;
+    bool paused_ = false;
 };
 
 class asio_stream final : public stream {
@@ -166,6 +174,8 @@ public:
 
     void connect(const endpoint& peer, stream_listener& listener) { channel_->connect(peer, listener); }
     void start(stream_listener& listener) override { channel_->start(listener); }
+    void pause_reading() noexcept override { channel_->pause_reading(); }
+    void resume_reading() override { channel_->resume_reading(); }
     void write(bytes_view bytes) override { channel_->write(bytes); }
     [[nodiscard]] std::size_t backlog() const noexcept override { return channel_->backlog(); }
 

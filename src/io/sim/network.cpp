@@ -27,6 +27,13 @@ public:
 
     void start(stream_listener& listener) {
         listener_ = &listener;
+        resume_reading();
+    }
+
+    void pause_reading() noexcept { paused_ = true; }
+
+    void resume_reading() {
+        paused_ = false;
         loop_->at(loop_->now(), [self = shared_from_this()] { self->deliver(); });
     }
 
@@ -85,7 +92,7 @@ private:
     }
 
     void deliver() {
-        while (listener_ && !inbox_.empty()) {
+        while (listener_ && !paused_ && !inbox_.empty()) {
             const std::span<std::byte> space = listener_->read_space();
             const std::size_t size = std::min(space.size(), inbox_.size());
             std::copy_n(inbox_.data(), size, space.data());
@@ -93,7 +100,7 @@ private:
             send([size](socket& other) { other.widen_window(size); });
             listener_->on_read(size);
         }
-        if (peer_closed_) end({});
+        if (peer_closed_ && !paused_) end({});
     }
 
     void end(std::error_code cause) {
@@ -111,6 +118,7 @@ private:
     std::size_t backlog_sent_ = 0;
     std::size_t window_ = window_size;
     instant last_arrival_;
+    bool paused_ = false;
     bool closed_ = false;
     bool peer_closed_ = false;
 };
@@ -123,6 +131,8 @@ public:
     void write(bytes_view bytes) override { socket_->write(bytes); }
     [[nodiscard]] std::size_t backlog() const noexcept override { return socket_->backlog(); }
     void start(stream_listener& listener) override { socket_->start(listener); }
+    void pause_reading() noexcept override { socket_->pause_reading(); }
+    void resume_reading() override { socket_->resume_reading(); }
 
 private:
     std::shared_ptr<socket> socket_;

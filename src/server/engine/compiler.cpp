@@ -15,9 +15,9 @@ std::string compilation::keyspace_of(const ast::table_name& name) {
 }
 
 std::shared_ptr<table> compilation::open(const ast::table_name& name) {
-    signature.keyspace = keyspace_of(name);
-    signature.table = name.name;
-    return db.table_named(signature.keyspace, signature.table);
+    std::shared_ptr<table> opened = db.table_named(keyspace_of(name), name.name);
+    signature.tables.emplace_back(opened, opened->revision);
+    return opened;
 }
 
 }  // namespace cql::server

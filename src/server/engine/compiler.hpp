@@ -20,7 +20,8 @@ struct compilation {
     [[nodiscard]] std::shared_ptr<table> open(const ast::table_name& name);
     /// A marker or result column of that table.
     [[nodiscard]] column describe(std::string name, type of) const {
-        return {signature.keyspace, signature.table, std::move(name), std::move(of)};
+        const table& opened = *signature.tables.back().first;
+        return {opened.keyspace(), opened.name(), std::move(name), std::move(of)};
     }
 };
 

@@ -23,8 +23,7 @@ void spread_over_datacenters(const database& db, replication_settings& factors) 
     if (factors.empty()) factors[default_factor] = "1";
     const auto general = factors.extract(default_factor);
     if (!general) return;
-    for (const ring_member& member : db.members.all())
-        factors.emplace(member.node.datacenter, general.mapped());
+    for (const member* each : db.members.present()) factors.emplace(each->node.datacenter, general.mapped());
 }
 
 replication_settings replication_of(const database& db, const ast::create_keyspace& statement) {
@@ -53,10 +52,9 @@ replication_settings replication_of(const database& db, const ast::create_keyspa
         spread_over_datacenters(db, settings);
     }
     for (const auto& entry : settings) {
-        const auto is_there = [&](const ring_member& member) {
-            return member.node.datacenter == entry.first;
-        };
-        if (is_simple ? entry.first != default_factor : std::ranges::none_of(db.members.all(), is_there)) {
+        const auto is_there = [&](const member* each) { return each->node.datacenter == entry.first; };
+        if (is_simple ? entry.first != default_factor
+                      : std::ranges::none_of(db.members.present(), is_there)) {
             reject(errc::config_error, "Unrecognized strategy option {{{}}} passed to {} for keyspace {}",
                    entry.first, name.substr(strategy::package.size()), statement.name);
         }
@@ -88,6 +86,7 @@ answer create(database& db, const ast::create_keyspace& statement) {
 answer drop(database& db, const ast::drop_keyspace& statement) {
     if (statement.if_exists && !db.find_keyspace(statement.name)) return {};
     db.keyspace_named(statement.name).require_modifiable();
+    for (const auto& [name, each] : db.keyspace_named(statement.name).tables) ++each->revision;
     db.keyspaces.erase(statement.name);
     return schema_change{.change = schema_change::verb::dropped, .keyspace = statement.name};
 }

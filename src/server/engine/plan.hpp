@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <optional>
@@ -24,18 +25,23 @@ using bound_values = std::span<const detail::cell>;
 struct execution {
     std::size_t coordinator = 0;
     cql::consistency consistency = cql::consistency::one;
+    cql::consistency serial_consistency = cql::consistency::serial;
     bound_values values;
     std::optional<std::int64_t> timestamp;  ///< The client's, for a write that names none itself.
     std::size_t page_size = 0;              ///< 0 for everything in one page.
     std::optional<bytes_view> paging_state;
     std::chrono::system_clock::time_point now;
+    std::optional<std::int64_t> now_in_seconds;  ///< Stands for `now` where values expire.
     server::trace* trace = nullptr;
+    std::vector<std::string>* warnings = nullptr;  ///< Where to leave any for the client.
 };
 
 struct page {
     std::size_t rows = 0;
     detail::byte_buffer cells;  ///< Row by row, as they go on the wire.
     std::optional<blob> paging_state;
+    /// Of a conditional write, whose columns depend on its outcome. Otherwise the signature has them.
+    std::vector<column> columns;
 };
 
 struct keyspace_choice {
@@ -50,10 +56,15 @@ struct signature {
     /// The marker of each partition key column; empty unless each has one.
     std::vector<std::uint16_t> key_markers;
     std::vector<column> results;
-    /// The table that it was checked against, if any. It must be compiled again when that changes.
-    std::string keyspace;
-    std::string table;
+    /// The tables that it was checked against, each with its revision at the time.
+    std::vector<std::pair<std::shared_ptr<const table>, std::uint64_t>> tables;
     bool uses_default_keyspace = false;
+
+    /// Whether it must be compiled again.
+    [[nodiscard]] bool is_stale() const noexcept {
+        return std::ranges::any_of(tables,
+                                   [](const auto& used) { return used.first->revision != used.second; });
+    }
 };
 
 /// A statement that has been checked against the schema, to be run any number of times.
@@ -68,6 +79,14 @@ public:
 struct compiled_statement {
     server::signature signature;
     std::unique_ptr<const server::plan> plan;
+};
+
+/// The values are the protocol's.
+enum class batch_type : std::uint8_t { logged, unlogged, counter };
+
+struct batch_entry {
+    const server::plan* plan;
+    bound_values values;
 };
 
 }  // namespace cql::server

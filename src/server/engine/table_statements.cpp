@@ -45,6 +45,7 @@ answer change(database& db, const ast::add_columns& statement) {
     }
     if (added.empty()) return {};
     for (column_definition& column : added) target->add_column(std::move(column));
+    ++target->revision;
     return table_change(verb::updated, statement.table);
 }
 
@@ -56,7 +57,7 @@ answer change(database& db, const ast::drop_table& statement) {
     }
     keyspace& space = db.keyspace_named(keyspace_name);
     space.require_modifiable();
-    space.tables.erase(name);
+    ++space.tables.extract(name).mapped()->revision;
     return table_change(verb::dropped, statement.table);
 }
 

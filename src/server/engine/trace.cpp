@@ -27,7 +27,7 @@ void trace::note_on_replicas(const keyspace& space, const token& position, const
     const auto replicas = db_.members.replicas(space, position);
     if (replicas.empty()) note(activity);
     for (const node* replica : replicas) {
-        if (!db_.members.is_up(replica->index)) continue;
+        if (!db_.members.at(replica->index).is_up) continue;
         const bool remote = replica->index != coordinator_;
         if (remote) note(fmt::format("Sending a request to /{}", to_string(replica->endpoint.address)));
         note_on(replica->index, activity);
@@ -37,20 +37,24 @@ void trace::note_on_replicas(const keyspace& space, const token& position, const
 
 void trace::save() {
     const auto address_of = [this](std::size_t node) {
-        return detail::to_blob(db_.members.all()[node].node.endpoint.address.bytes());
+        return detail::to_blob(db_.members.at(node).node.endpoint.address.bytes());
     };
     const std::int64_t start = chrono::floor<chrono::milliseconds>(started_at_.time_since_epoch()).count();
-    db_.table_named("system_traces", "sessions")
-        ->put({
-            {"session_id", encode_uuid(id_)},
-            {"command", encode_text("QUERY")},
-            {"coordinator", address_of(coordinator_)},
-            {"coordinator_port", encode_integer(internode_port)},
-            {"duration", encode_micros(elapsed())},
-            {"parameters", encode_text_map(parameters_)},
-            {"request", encode_text(request_)},
-            {"started_at", encode_integer(start)},
-        });
+    const auto put_later = [&](chrono::nanoseconds wait, table::named_values values) {
+        values.emplace_back("session_id", encode_uuid(id_));
+        db_.defer(
+            started_at_ + chrono::duration_cast<chrono::system_clock::duration>(wait),
+            [sessions = db_.table_named("system_traces", "sessions"), values] { sessions->put(values); });
+    };
+    put_later(db_.identity.trace_delay / 2, {
+                                                {"command", encode_text("QUERY")},
+                                                {"coordinator", address_of(coordinator_)},
+                                                {"coordinator_port", encode_integer(internode_port)},
+                                                {"parameters", encode_text_map(parameters_)},
+                                                {"request", encode_text(request_)},
+                                                {"started_at", encode_integer(start)},
+                                            });
+    put_later(db_.identity.trace_delay, {{"duration", encode_micros(elapsed())}});
     const auto events = db_.table_named("system_traces", "events");
     for (const event& each : events_) {
         events->put({

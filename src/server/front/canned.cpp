@@ -1,10 +1,10 @@
 #include "server/front/canned.hpp"
 
-#include <algorithm>
 #include <bit>
 
 #include "server/engine/engine.hpp"
 #include "server/front/responses.hpp"
+#include "server/language/parser.hpp"
 
 namespace cql::server {
 namespace {
@@ -39,22 +39,21 @@ void create_benchmark_tables(database& db) {
     }
 }
 
-std::optional<canned_answer> can_answer(database& db, const compiled_statement& statement) {
-    const signature& described = statement.signature;
-    if (described.keyspace != "bench" || (described.table != "kv" && described.table != "wide"))
-        return std::nullopt;
-    answer result;
-    if (!described.results.empty()) {
-        const auto is_bigint = [](const column& marker) { return marker.type.id() == type_id::bigint; };
-        if (!std::ranges::all_of(described.markers, is_bigint)) return std::nullopt;
-        const blob bound = encode_integer(only_key);
-        const std::vector values(described.markers.size(), detail::cell{bound.data(), sizeof only_key});
-        result = run(db, statement, {.values = values});
+canned_answers::canned_answers(const answer& result, std::span<const column> columns) {
+    for (const auto version : {protocol_version::v3, protocol_version::v4, protocol_version::v5}) {
+        write_result(with_metadata_[place_of(version)], result, {.columns = columns, .version = version});
     }
-    canned_answer canned;
-    write_result(canned.with_metadata, result, {.columns = described.results});
-    write_result(canned.without_metadata, result, {.columns = described.results, .skip = true});
-    return canned;
+    write_result(without_metadata_, result, {.columns = columns, .skip = true});
+}
+
+std::optional<canned_answers> can_answers(database& db, std::string_view text, const signature& described) {
+    if (described.tables.empty() || described.tables.front().first->keyspace() != "bench")
+        return std::nullopt;
+    const ast::statement parsed = parse(text);
+    const auto* const read = std::get_if<ast::select>(&parsed);
+    if (!read) return canned_answers{{}, {}};
+    const ast::select everything{.table = read->table, .selectors = read->selectors};
+    return canned_answers{run(db, compile(db, everything, "bench")), described.results};
 }
 
 }  // namespace cql::server

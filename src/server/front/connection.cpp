@@ -10,35 +10,48 @@ constexpr std::size_t large_write = std::size_t{256} << 10;
 /// A client that leaves more than this unread is dropped.
 constexpr std::size_t max_backlog = std::size_t{1} << 30;
 
+protocol::frame_header header_of(const reply& message, stream_id stream, protocol_version version) noexcept {
+    return {static_cast<std::uint8_t>(static_cast<std::uint8_t>(version) | protocol::response_bit),
+            message.flags(version), stream, message.opcode};
+}
+
 }  // namespace
 
-connection::connection(shared_state& shared, coordinator& node, std::size_t id,
-                       std::unique_ptr<io::stream> socket, std::function<void()> on_end)
+connection::connection(shared_state& shared, coordinator& node, const testing::node_options& options,
+                       std::size_t id, std::unique_ptr<io::stream> socket, std::function<void()> on_end)
     : shared_{shared},
       node_{node.node()},
       id_{id},
-      conversation_{node, shared.db.identity.max_protocol},
+      conversation_{node, options},
       on_end_{std::move(on_end)},
       socket_{std::move(socket)} {
     socket_->start(*this);
 }
 
 void connection::push(const event& news) {
-    if (!conversation_.is_registered_for(news.type)) return;
-    send(protocol::event_stream, {protocol::opcode::event, news.body.view()});
+    if (!conversation_.is_registered_for(news.type())) return;
+    send(protocol::event_stream, {protocol::opcode::event, news.body(conversation_.version()).view()});
     flush();
 }
 
 void connection::release_held() {
-    for (const held_reply& held : std::exchange(held_, {}))
-        send(held.stream, {held.opcode, held.body, held.flags});
-    flush();
+    for (const kept_reply& held : std::exchange(held_, {})) send(held);
+    if (!stalled_) return flush();
+    send(stalled_->stream, apply(stalled_->incoming));
+    stalled_.reset();
+    serve_input();
 }
 
 void connection::on_read(std::size_t size) {
     reader_.commit(size);
+    serve_input();
+}
+
+void connection::on_closed(std::error_code /*cause*/) { end(); }
+
+void connection::serve_input() {
     try {
-        while (!closing_) {
+        while (!closing_ && !stalled_) {
             const std::optional<protocol::frame> message = reader_.next();
             if (!message) break;
             serve(*message);
@@ -49,78 +62,78 @@ void connection::on_read(std::size_t size) {
         closing_ = true;
     }
     flush();
-    if (closing_) end();
+    if (closing_) return end();
+    if (paused_ == stalled_.has_value()) return;
+    paused_ = !paused_;
+    paused_ ? socket_->pause_reading() : socket_->resume_reading();
 }
 
-void connection::on_closed(std::error_code /*cause*/) { end(); }
-
 void connection::serve(const protocol::frame& message) {
-    const stream_id stream = message.header.stream;
     const request* incoming = nullptr;
     try {
         incoming = &conversation_.decode(message);
     } catch (const std::exception& thrown) {
-        return send(stream, conversation_.refuse(thrown));
+        const auto [version, stream] = conversation_.address_refusal(message.header);
+        return send(stream, conversation_.refuse(thrown), version);
     }
-    if (shared_.monitor.is_watching()) {
-        if (const auto action = shared_.monitor.inspect(*incoming, node_, id_, shared_.loop.now())) {
-            return std::visit([&](const auto& fault) { misbehave(fault, *incoming, stream); }, *action);
-        }
+    const call asked{*incoming, message.header.stream};
+    if (shared_.monitor.is_watching()) shared_.monitor.log(*incoming, node_, id_, shared_.loop.now());
+    if (silent_) return;
+    if (const auto action = shared_.monitor.fault_for(*incoming, node_)) {
+        return std::visit([&](const auto& fault) { misbehave(fault, asked); }, *action);
     }
-    send(stream, apply(*incoming));
+    send(asked.stream, apply(*incoming));
 }
 
-reply connection::apply(const request& incoming) {
+reply connection::apply(const request& incoming, coordinator::rows wanted) {
     try {
-        return conversation_.answer(incoming);
+        return conversation_.answer(incoming, wanted);
     } catch (const std::exception& thrown) {
         return conversation_.refuse(thrown);
     }
 }
 
-void connection::misbehave(const testing::reply_error& fault, const request& /*incoming*/, stream_id stream) {
-    send(stream, conversation_.refuse(fault.details));
+connection::kept_reply connection::apply_and_keep(const call& asked) {
+    const reply made = apply(asked.incoming);
+    kept_reply kept{header_of(made, asked.stream, conversation_.version())};
+    made.write(kept.body, conversation_.version());
+    return kept;
 }
 
-void connection::misbehave(const testing::hold& /*fault*/, const request& incoming, stream_id stream) {
-    const reply kept = apply(incoming);
-    held_.push_back({stream, kept.opcode, kept.flags, detail::to_blob(kept.body)});
-}
-
-void connection::misbehave(const testing::close_connection& fault, const request& incoming,
-                           stream_id /*stream*/) {
-    if (fault.apply) apply(incoming);
-    closing_ = true;
-}
-
-void connection::misbehave(const testing::reply_raw& fault, const request& /*incoming*/, stream_id stream) {
-    send(stream, {protocol::opcode{fault.opcode}, fault.body});
-}
-
-void connection::misbehave(const testing::send_bytes& fault, const request& /*incoming*/,
-                           stream_id /*stream*/) {
-    flush();
-    socket_->write(fault.bytes);
-}
-
-void connection::send(stream_id stream, const reply& message) {
-    const auto version = static_cast<std::uint8_t>(conversation_.version());
-    writer_.add(
-        {static_cast<std::uint8_t>(version | protocol::response_bit), message.flags, stream, message.opcode},
-        [&](byte_buffer& out) { out.append(message.body); });
-    // On v5, the READY that answers STARTUP is the last bare frame in either direction.
-    if (message.opcode == protocol::opcode::ready && !segmented_ && conversation_.is_started() &&
-        conversation_.version() >= protocol_version::v5) {
-        segmented_ = true;
+void connection::add_frame(const protocol::frame_header& header, const auto& write_body) {
+    if (silent_) return;
+    const bool gets_ready = !ready_ && header.opcode == protocol::opcode::ready && conversation_.is_started();
+    if (gets_ready) {
+        ready_ = true;
+        reader_.set_compression(conversation_.compression());
+        writer_.set_compression(conversation_.compression());
+    }
+    // READY itself is compressed before v5, and on v5 is the last bare frame in either direction.
+    writer_.add(header, write_body);
+    if (gets_ready && conversation_.version() >= protocol_version::v5) {
         reader_.start_segments();
         writer_.start_segments();
     }
     if (++unwritten_answers_ == shared_.benchmark.answers_per_write || writer_.size() >= large_write) flush();
 }
 
+void connection::send(stream_id stream, const reply& message, protocol_version version) {
+    add_frame(header_of(message, stream, version), [&](byte_buffer& out) { message.write(out, version); });
+}
+
+void connection::send(const kept_reply& kept) {
+    add_frame(kept.header, [&](byte_buffer& out) { out.append(kept.body.view()); });
+}
+
 void connection::flush() {
     if (std::exchange(unwritten_answers_, 0) == 0) return;
-    socket_->write(writer_.finish());
+    if (const std::optional<std::size_t> offset = std::exchange(corrupt_at_, std::nullopt)) {
+        blob damaged = detail::to_blob(writer_.finish());
+        damaged[*offset % damaged.size()] ^= std::byte{1};
+        socket_->write(damaged);
+    } else {
+        socket_->write(writer_.finish());
+    }
     writer_.clear();
     if (socket_->backlog() > max_backlog) closing_ = true;
 }

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <list>
 #include <memory>
 #include <vector>
 
 #include "protocol/frame_reader.hpp"
 #include "protocol/frame_writer.hpp"
 #include "server/front/conversation.hpp"
+#include "server/front/event.hpp"
 
 namespace cql::server {
 
@@ -14,39 +16,60 @@ namespace cql::server {
 /// says otherwise.
 class connection final : io::stream_listener {
 public:
-    /// `on_end` is to destroy the connection. It is called only from the stream's own calls.
-    connection(shared_state& shared, coordinator& node, std::size_t id, std::unique_ptr<io::stream> socket,
-               std::function<void()> on_end);
+    /// `on_end` is to destroy the connection. It is called only from the stream's own calls and from
+    /// `release_held`.
+    connection(shared_state& shared, coordinator& node, const testing::node_options& options, std::size_t id,
+               std::unique_ptr<io::stream> socket, std::function<void()> on_end);
 
     /// Does nothing unless the client registered for it.
     void push(const event& news);
     void release_held();
 
 private:
-    struct held_reply {
+    /// A request, and where its answer goes.
+    struct call {
+        const request& incoming;
         protocol::stream_id stream;
-        protocol::opcode opcode;
-        std::uint8_t flags;
-        blob body;
+    };
+
+    /// An answer that is to be sent later.
+    struct kept_reply {
+        protocol::frame_header header;
+        byte_buffer body;
     };
 
     std::span<std::byte> read_space() override { return reader_.space(); }
     void on_read(std::size_t size) override;
     void on_closed(std::error_code cause) override;
 
+    /// Serves the frames that have been read, and may end the connection.
+    void serve_input();
     void serve(const protocol::frame& message);
     /// The request's reply, which may be an error.
-    reply apply(const request& incoming);
+    reply apply(const request& incoming, coordinator::rows wanted = coordinator::rows::all);
+    kept_reply apply_and_keep(const call& asked);
 
-    /// One for each kind of fault.
-    void misbehave(const testing::reply_error& fault, const request& incoming, protocol::stream_id stream);
-    void misbehave(const testing::hold& fault, const request& incoming, protocol::stream_id stream);
-    void misbehave(const testing::close_connection& fault, const request& incoming,
-                   protocol::stream_id stream);
-    void misbehave(const testing::reply_raw& fault, const request& incoming, protocol::stream_id stream);
-    void misbehave(const testing::send_bytes& fault, const request& incoming, protocol::stream_id stream);
+    /// One for each kind of fault, in connection_faults.cpp.
+    void misbehave(const testing::reply_error& fault, const call& asked);
+    void misbehave(const testing::hold& fault, const call& asked);
+    void misbehave(const testing::delay& fault, const call& asked);
+    void misbehave(const testing::drop_reply& fault, const call& asked);
+    void misbehave(const testing::close_connection& fault, const call& asked);
+    void misbehave(const testing::go_silent& fault, const call& asked);
+    void misbehave(const testing::stop_reading& fault, const call& asked);
+    void misbehave(const testing::corrupt_reply& fault, const call& asked);
+    void misbehave(const testing::reply_rows& fault, const call& asked);
+    void misbehave(const testing::empty_page& fault, const call& asked);
+    void misbehave(const testing::decorate_reply& fault, const call& asked);
+    void misbehave(const testing::reply_raw& fault, const call& asked);
+    void misbehave(const testing::send_bytes& fault, const call& asked);
 
-    void send(protocol::stream_id stream, const reply& message);
+    void send(protocol::stream_id stream, const reply& message) {
+        send(stream, message, conversation_.version());
+    }
+    void send(protocol::stream_id stream, const reply& message, protocol_version version);
+    void send(const kept_reply& kept);
+    void add_frame(const protocol::frame_header& header, const auto& write_body);
     void flush();
     void end();
 
@@ -57,9 +80,14 @@ private:
     protocol::frame_reader reader_;
     protocol::frame_writer writer_;
     std::size_t unwritten_answers_ = 0;
-    bool segmented_ = false;
+    bool ready_ = false;  ///< STARTUP has been answered.
+    bool silent_ = false;
+    bool paused_ = false;
     bool closing_ = false;
-    std::vector<held_reply> held_;
+    std::vector<kept_reply> held_;
+    std::list<io::timer> delayed_;
+    std::optional<call> stalled_;  ///< While it is set, the reader is left alone, so the request stays valid.
+    std::optional<std::size_t> corrupt_at_;  ///< In the next write.
     std::function<void()> on_end_;
     std::unique_ptr<io::stream> socket_;
 };

@@ -1,7 +1,9 @@
 #include "server/front/conversation.hpp"
 
 #include "base/text.hpp"
+#include "protocol/compression.hpp"
 #include "protocol/notation.hpp"
+#include "server/front/event.hpp"
 #include "server/rejection.hpp"
 
 namespace cql::server {
@@ -10,7 +12,7 @@ using protocol::opcode;
 
 const request& conversation::decode(const protocol::frame& message) {
     if (version_ != protocol_version{message.header.version}) agree_on_version(message.header.version);
-    request_.decode(message, *version_);
+    request_.decode(message, *version_, compression_);
     return request_;
 }
 
@@ -18,11 +20,11 @@ void conversation::agree_on_version(std::uint8_t version_byte) {
     const protocol_version asked{version_byte};
     if (version_byte & protocol::response_bit)
         reject(errc::protocol_error, "A client must not send a response");
-    if (asked < protocol_version::v4 || asked > highest_) {
+    if (asked < protocol_version::v3 || asked > highest()) {
         // Clients step down when they see these words.
         reject(errc::protocol_error,
                "Invalid or unsupported protocol version ({}); supported versions are ({})", version_byte,
-               detail::join(version_names(highest_), std::identity{}));
+               detail::join(version_names(highest()), std::identity{}));
     }
     if (started_) {
         reject(errc::protocol_error,
@@ -32,10 +34,19 @@ void conversation::agree_on_version(std::uint8_t version_byte) {
     version_ = asked;
 }
 
-reply conversation::answer(const request& incoming) {
+std::pair<protocol_version, protocol::stream_id> conversation::address_refusal(
+    const protocol::frame_header& refused) const noexcept {
+    const protocol_version asked{refused.version};
+    if (started_ || version_ == asked) return {version(), refused.stream};
+    if (options_.refuses_in_own_version) return {highest(), 0};
+    const bool is_known = asked >= protocol_version::v3 && asked <= protocol_version::v5;
+    return {is_known ? asked : highest(), refused.stream};
+}
+
+reply conversation::answer(const request& incoming, coordinator::rows wanted) {
     if (incoming.kind == request_kind::options) {
         body_.truncate(0);
-        write_supported(body_, highest_);
+        write_supported(body_, highest(), options_.offers_compression);
         return {opcode::supported, body_.view()};
     }
     if (started_ == (incoming.kind == request_kind::startup)) {
@@ -45,22 +56,32 @@ reply conversation::answer(const request& incoming) {
     switch (incoming.kind) {
         case request_kind::startup: start(incoming.body); return {opcode::ready};
         case request_kind::register_events: register_events(incoming.body); return {opcode::ready};
-        default: return node_.serve(incoming, keyspace_);
+        default: return node_.serve(incoming, keyspace_, wanted);
     }
 }
 
 void conversation::start(bytes_view options) {
     detail::byte_reader in{options};
     bool has_cql_version = false;
+    cql::compression chosen = cql::compression::none;
     for (const auto& [name, setting] : protocol::read_string_map(in)) {
         has_cql_version = has_cql_version || detail::equals_ignoring_case(name, "CQL_VERSION");
-        if (detail::equals_ignoring_case(name, "COMPRESSION")) {
-            reject(errc::protocol_error, "Compression ({}) is not implemented by the cqlpp reference server",
-                   setting);
-        }
+        if (detail::equals_ignoring_case(name, "COMPRESSION")) chosen = compression_for(setting);
     }
     if (!has_cql_version) reject(errc::protocol_error, "Missing value CQL_VERSION in STARTUP message");
+    compression_ = chosen;
     started_ = true;
+}
+
+compression conversation::compression_for(std::string_view name) const {
+    const std::optional<cql::compression> named = protocol::compression_named(detail::to_lower(name));
+    if (!named || named == cql::compression::none || !options_.offers_compression) {
+        reject(errc::protocol_error, "Unknown compression algorithm: {}", name);
+    }
+    if (named == cql::compression::snappy && version() >= protocol_version::v5) {
+        reject(errc::protocol_error, "Snappy compression is not supported in protocol V5");
+    }
+    return *named;
 }
 
 void conversation::register_events(bytes_view types) {
@@ -76,7 +97,8 @@ void conversation::register_events(bytes_view types) {
 
 reply conversation::refuse(const server_details& details) {
     body_.truncate(0);
-    write_error(body_, details, version(), request_.statement_id);
+    write_error(body_, details, version(),
+                request_.kind == request_kind::batch ? node_.first_unknown(request_) : request_.statement_id);
     return {opcode::error, body_.view()};
 }
 

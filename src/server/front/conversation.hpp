@@ -5,6 +5,8 @@
 #include <set>
 #include <string>
 
+#include <cql/testing/options.hpp>
+
 #include "server/front/coordinator.hpp"
 
 namespace cql::server {
@@ -13,10 +15,12 @@ namespace cql::server {
 /// socket. Each reply is valid until the next call to any conversation of the node.
 class conversation {
 public:
-    conversation(coordinator& node, protocol_version highest) noexcept : node_{node}, highest_{highest} {}
+    conversation(coordinator& node, const testing::node_options& options) noexcept
+        : node_{node}, options_{options} {}
 
     /// The client's once it has sent a frame in one that is supported, and until then the highest.
-    [[nodiscard]] protocol_version version() const noexcept { return version_.value_or(highest_); }
+    [[nodiscard]] protocol_version version() const noexcept { return version_.value_or(highest()); }
+    [[nodiscard]] cql::compression compression() const noexcept { return compression_; }
     [[nodiscard]] bool is_started() const noexcept { return started_; }
     [[nodiscard]] bool is_registered_for(std::string_view event_type) const {
         return events_.contains(event_type);
@@ -24,20 +28,27 @@ public:
 
     /// These two throw the error to send. The request is valid as long as the frame.
     const request& decode(const protocol::frame& message);
-    [[nodiscard]] reply answer(const request& incoming);
+    [[nodiscard]] reply answer(const request& incoming, coordinator::rows wanted = coordinator::rows::all);
+
+    /// The version and stream of the error for a frame that `decode` has turned down.
+    [[nodiscard]] std::pair<protocol_version, protocol::stream_id> address_refusal(
+        const protocol::frame_header& refused) const noexcept;
 
     /// The ERROR for the request that was decoded last.
     [[nodiscard]] reply refuse(const server_details& details);
     [[nodiscard]] reply refuse(const std::exception& thrown);
 
 private:
+    [[nodiscard]] protocol_version highest() const noexcept { return *options_.max_protocol; }
+    [[nodiscard]] cql::compression compression_for(std::string_view name) const;
     void agree_on_version(std::uint8_t version_byte);
     void start(bytes_view options);
     void register_events(bytes_view types);
 
     coordinator& node_;
-    protocol_version highest_;
+    const testing::node_options& options_;
     std::optional<protocol_version> version_;
+    cql::compression compression_ = cql::compression::none;
     bool started_ = false;
     std::string keyspace_;
     std::set<std::string, std::less<>> events_;

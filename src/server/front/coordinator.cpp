@@ -1,8 +1,10 @@
 #include "server/front/coordinator.hpp"
 
 #include <algorithm>
+#include <deque>
 
 #include "server/engine/engine.hpp"
+#include "server/front/page_ticket.hpp"
 #include "server/rejection.hpp"
 
 namespace cql::server {
@@ -27,6 +29,7 @@ std::vector<detail::cell> values_by_name(const request& incoming, std::span<cons
 
 std::string summary_of(const request& incoming) {
     if (incoming.kind == request_kind::prepare) return "Preparing CQL3 query";
+    if (incoming.kind == request_kind::batch) return "Execute batch of CQL3 queries";
     return incoming.kind == request_kind::query ? "Execute CQL3 query" : "Execute CQL3 prepared query";
 }
 
@@ -39,15 +42,37 @@ void note_parsing(trace* traced, std::string_view text) {
 
 }  // namespace
 
-reply coordinator::serve(const request& incoming, std::string& keyspace) {
-    if (shared_.benchmark.canned && incoming.kind == request_kind::execute && !incoming.traced) {
-        const prepared_statement& statement = known_statement(incoming.statement_id);
-        if (statement.canned && !has_stale_metadata(incoming, statement)) {
-            const auto& [with_metadata, without_metadata] = *statement.canned;
-            return {.body = (incoming.parameters.skip_metadata ? without_metadata : with_metadata).view()};
-        }
+reply coordinator::serve(const request& incoming, std::string& keyspace, rows wanted) {
+    if (shared_.benchmark.canned && !incoming.traced) {
+        if (const std::optional<reply> canned = serve_canned(incoming)) return *canned;
     }
-    return serve_in_full(incoming, keyspace);
+    body_.truncate(0);
+    warnings_.clear();
+    std::optional<trace> traced;
+    if (incoming.traced) {
+        traced.emplace(shared_.db, node_, summary_of(incoming), [this] { return shared_.loop.wall_time(); });
+    }
+    const exchange current{incoming, keyspace, wanted, traced ? &*traced : nullptr};
+    switch (incoming.kind) {
+        case request_kind::prepare: prepare(current); break;
+        case request_kind::execute: execute(current); break;
+        case request_kind::batch: batch(current); break;
+        default: query(current);
+    }
+    if (traced) traced->save();
+    return {.body = body_.view(),
+            .trace_id = traced ? std::optional{traced->id()} : std::nullopt,
+            .warnings = warnings_};
+}
+
+bytes_view coordinator::first_unknown(const request& batch) const noexcept {
+    bytes_view first;
+    for (const batch_child& child : batch.children) {
+        if (child.text) continue;
+        if (!statements_.find(child.statement_id)) return child.statement_id;
+        if (first.empty()) first = child.statement_id;
+    }
+    return first;
 }
 
 const prepared_statement& coordinator::known_statement(bytes_view id) const {
@@ -58,21 +83,34 @@ const prepared_statement& coordinator::known_statement(bytes_view id) const {
     return *found;
 }
 
-reply coordinator::serve_in_full(const request& incoming, std::string& keyspace) {
-    body_.truncate(0);
-    std::optional<trace> traced;
-    if (incoming.traced) {
-        traced.emplace(shared_.db, node_, summary_of(incoming), [this] { return shared_.loop.wall_time(); });
-        body_.append(traced->id().bytes);
+std::optional<reply> coordinator::serve_canned(const request& incoming) const {
+    static const blob void_result = encode_integer(static_cast<std::int32_t>(protocol::result_kind::none));
+    if (incoming.kind == request_kind::batch) return reply{.body = void_result};
+    if (incoming.kind != request_kind::execute) return std::nullopt;
+    const prepared_statement& statement = known_statement(incoming.statement_id);
+    if (!statement.canned || has_stale_metadata(incoming, statement)) return std::nullopt;
+    return reply{.body = statement.canned->body(incoming.version, incoming.parameters.skip_metadata)};
+}
+
+execution coordinator::circumstances(const exchange& current) {
+    const query_parameters& parameters = current.incoming.parameters;
+    const consistency serial = parameters.serial_consistency.value_or(consistency::serial);
+    if (current.trace) {
+        current.trace->set_parameter("consistency_level", std::string{to_string(parameters.consistency)});
+        current.trace->set_parameter("serial_consistency_level", std::string{to_string(serial)});
+        if (parameters.page_size != 0)
+            current.trace->set_parameter("page_size", std::to_string(parameters.page_size));
     }
-    const exchange current{incoming, keyspace, traced ? &*traced : nullptr};
-    switch (incoming.kind) {
-        case request_kind::prepare: prepare(current); break;
-        case request_kind::execute: execute(current); break;
-        default: query(current);
-    }
-    if (traced) traced->save();
-    return {.body = body_.view(), .flags = traced ? protocol::frame_flag::tracing : std::uint8_t{0}};
+    return {.coordinator = node_,
+            .consistency = parameters.consistency,
+            .serial_consistency = serial,
+            .values = current.incoming.values,
+            .timestamp = parameters.timestamp,
+            .page_size = parameters.page_size,
+            .now = shared_.loop.wall_time(),
+            .now_in_seconds = parameters.now_in_seconds,
+            .trace = current.trace,
+            .warnings = &warnings_};
 }
 
 void coordinator::query(const exchange& current) {
@@ -84,8 +122,8 @@ void coordinator::prepare(const exchange& current) {
     note_parsing(current.trace, current.incoming.text);
     prepared_statement& statement =
         statements_.prepare(shared_.db, current.incoming.text, current.default_keyspace());
-    if (shared_.benchmark.canned && !statement.canned)
-        statement.canned = can_answer(shared_.db, statement.compiled);
+    if (shared_.benchmark.canned)
+        statement.canned = can_answers(shared_.db, statement.text, statement.compiled.signature);
     shared_.monitor.learn(statement.id, statement.text);
     write_prepared(body_, statement.id, statement.result_metadata_id, statement.compiled.signature,
                    current.incoming.version);
@@ -98,30 +136,48 @@ void coordinator::execute(const exchange& current) {
                   has_stale_metadata(current.incoming, statement) ? &statement.result_metadata_id : nullptr);
 }
 
+void coordinator::batch(const exchange& current) {
+    const request& incoming = current.incoming;
+    std::deque<compiled_statement> from_text;
+    std::vector<batch_entry> entries;
+    bound_values rest = incoming.values;
+    for (const batch_child& child : incoming.children) {
+        const compiled_statement& statement =
+            child.text ? from_text.emplace_back(compile(shared_.db, *child.text, current.default_keyspace()))
+                       : known_statement(child.statement_id).compiled;
+        entries.push_back({statement.plan.get(), rest.first(child.value_count)});
+        check_value_count(statement, entries.back().values);
+        rest = rest.subspan(child.value_count);
+    }
+    write_result(body_, run_batch(shared_.db, incoming.batch_type, entries, circumstances(current)),
+                 {.version = incoming.version});
+}
+
 void coordinator::run_and_write(const exchange& current, const compiled_statement& statement,
                                 const digest* new_metadata_id) {
     const request& incoming = current.incoming;
-    const query_parameters& parameters = incoming.parameters;
-    if (current.trace) {
-        current.trace->set_parameter("consistency_level", std::string{to_string(parameters.consistency)});
-        if (parameters.page_size != 0)
-            current.trace->set_parameter("page_size", std::to_string(parameters.page_size));
+    const signature& described = statement.signature;
+    const std::optional<page_ticket> ticket = page_ticket::decode(incoming.parameters.paging_state);
+    if (!ticket) reject(errc::protocol_error, "Invalid value for the paging state");
+
+    execution call = circumstances(current);
+    call.paging_state = ticket->resume;
+    std::vector<detail::cell> named;
+    if (!incoming.value_names.empty()) call.values = named = values_by_name(incoming, described.markers);
+
+    answer result = run(shared_.db, statement, call);
+    if (auto* const found = std::get_if<page>(&result)) {
+        if (current.wanted == rows::none && !described.results.empty()) {
+            *found = {.paging_state = page_ticket{ticket->number + 1, ticket->resume}.encode()};
+        } else if (found->paging_state) {
+            found->paging_state = page_ticket{ticket->number + 1, *found->paging_state}.encode();
+        }
     }
-    const bool by_name = !incoming.value_names.empty();
-    const auto named =
-        by_name ? values_by_name(incoming, statement.signature.markers) : std::vector<detail::cell>{};
-    const answer result = run(shared_.db, statement,
-                              {.coordinator = node_,
-                               .consistency = parameters.consistency,
-                               .values = by_name ? named : incoming.values,
-                               .timestamp = parameters.timestamp,
-                               .page_size = parameters.page_size,
-                               .paging_state = parameters.paging_state,
-                               .now = shared_.loop.wall_time(),
-                               .trace = current.trace});
-    write_result(body_, result, {statement.signature.results, parameters.skip_metadata, new_metadata_id});
+    write_result(body_, result,
+                 {described.results, incoming.version, incoming.parameters.skip_metadata, new_metadata_id});
     if (const auto* chosen = std::get_if<keyspace_choice>(&result)) current.keyspace = chosen->name;
-    if (const auto* change = std::get_if<schema_change>(&result)) shared_.announce(*change);
+    // Last, because it may evict `statement`.
+    for (const schema_change& change : std::exchange(shared_.db.unannounced, {})) shared_.announce(change);
 }
 
 }  // namespace cql::server

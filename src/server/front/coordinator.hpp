@@ -9,9 +9,12 @@
 
 namespace cql::server {
 
-/// The part of a node that answers QUERY, PREPARE and EXECUTE.
+/// The part of a node that answers QUERY, PREPARE, EXECUTE and BATCH.
 class coordinator {
 public:
+    /// Whether a read gets its page, or an empty one that stands before it.
+    enum class rows : std::uint8_t { all, none };
+
     coordinator(shared_state& shared, std::size_t node) noexcept : shared_{shared}, node_{node} {}
 
     [[nodiscard]] std::size_t node() const noexcept { return node_; }
@@ -19,13 +22,18 @@ public:
 
     /// Throws the error to send. `keyspace` is the connection's, which USE sets. The reply is valid until
     /// the next call.
-    [[nodiscard]] reply serve(const request& incoming, std::string& keyspace);
+    [[nodiscard]] reply serve(const request& incoming, std::string& keyspace, rows wanted);
+
+    /// The id that an UNPREPARED for `batch` names: the first that this node does not know, or else the
+    /// first.
+    [[nodiscard]] bytes_view first_unknown(const request& batch) const noexcept;
 
 private:
     /// One request on its way through.
     struct exchange {
         const request& incoming;
         std::string& keyspace;
+        rows wanted;
         server::trace* trace;
 
         [[nodiscard]] std::string_view default_keyspace() const noexcept {
@@ -34,10 +42,12 @@ private:
     };
 
     [[nodiscard]] const prepared_statement& known_statement(bytes_view id) const;
-    reply serve_in_full(const request& incoming, std::string& keyspace);
+    [[nodiscard]] std::optional<reply> serve_canned(const request& incoming) const;
+    [[nodiscard]] execution circumstances(const exchange& current);
     void query(const exchange& current);
     void prepare(const exchange& current);
     void execute(const exchange& current);
+    void batch(const exchange& current);
     void run_and_write(const exchange& current, const compiled_statement& statement,
                        const digest* new_metadata_id);
 
@@ -45,6 +55,7 @@ private:
     std::size_t node_;
     prepared_cache statements_;
     byte_buffer body_;
+    std::vector<std::string> warnings_;
 };
 
 }  // namespace cql::server

@@ -24,15 +24,19 @@ public:
     /// Lets an EXECUTE be known by its text, also on a node that does not know the statement.
     void learn(bytes_view statement_id, std::string_view text);
 
-    /// While this is false, `inspect` need not be called.
+    /// While this is false, `log` and `fault_for` do nothing.
     [[nodiscard]] bool is_watching() const noexcept { return recording_ || !faults_.empty(); }
-    /// Logs a request, and returns what is to be done instead of answering it, if anything.
-    [[nodiscard]] std::optional<testing::fault_action> inspect(const request& incoming, std::size_t node,
-                                                               std::size_t connection,
-                                                               std::chrono::steady_clock::time_point at);
+    void log(const request& incoming, std::size_t node, std::size_t connection,
+             std::chrono::steady_clock::time_point at);
+    /// What is to be done instead of answering a request, if anything. It counts as one of the fault's times.
+    [[nodiscard]] std::optional<testing::fault_action> fault_for(const request& incoming, std::size_t node);
 
 private:
+    [[nodiscard]] std::string_view text_of(bytes_view statement_id) const;
+    [[nodiscard]] std::string_view text_of(const batch_child& child) const;
     [[nodiscard]] std::string_view text_of(const request& incoming) const;
+    [[nodiscard]] bool matches(const testing::fault_match& when, const request& incoming,
+                               std::size_t node) const;
 
     bool recording_ = false;
     std::vector<testing::received_request> log_;

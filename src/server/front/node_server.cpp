@@ -18,12 +18,14 @@ void node_server::push(const event& news) {
 }
 
 void node_server::release_held() {
-    for (auto& [id, client] : connections_) client.release_held();
+    for (auto next = connections_.begin(); next != connections_.end();) {
+        (next++)->second.release_held();  // It may end.
+    }
 }
 
 void node_server::accept(std::unique_ptr<io::stream> socket) {
     const std::size_t id = ++shared_.connections_accepted;
-    connections_.try_emplace(id, shared_, coordinator_, id, std::move(socket),
+    connections_.try_emplace(id, shared_, coordinator_, options_, id, std::move(socket),
                              [this, id] { connections_.erase(id); });
 }
 

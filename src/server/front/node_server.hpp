@@ -10,19 +10,20 @@ namespace cql::server {
 /// What one node does not share with the others: its sockets and its prepared statements.
 class node_server {
 public:
-    /// It is stopped until `start`.
-    node_server(shared_state& shared, std::size_t index) noexcept
-        : shared_{shared}, coordinator_{shared, index} {}
+    /// It is stopped until `start`. `options` must have a `max_protocol`.
+    node_server(shared_state& shared, std::size_t index, testing::node_options options) noexcept
+        : shared_{shared}, options_{std::move(options)}, coordinator_{shared, index} {}
     node_server(const node_server&) = delete;
     node_server& operator=(const node_server&) = delete;
 
+    [[nodiscard]] const testing::node_options& options() const noexcept { return options_; }
     [[nodiscard]] bool is_running() const noexcept { return acceptor_ != nullptr; }
     /// Throws `std::system_error` if `address` is taken.
     void start(const endpoint& address);
     /// Closes its sockets, and forgets its prepared statements.
     void stop() noexcept;
 
-    void evict(const schema_change& change) { coordinator_.statements().evict(change); }
+    [[nodiscard]] prepared_cache& statements() noexcept { return coordinator_.statements(); }
     void push(const event& news);
     void release_held();
 
@@ -30,6 +31,7 @@ private:
     void accept(std::unique_ptr<io::stream> socket);
 
     shared_state& shared_;
+    testing::node_options options_;
     coordinator coordinator_;
     std::map<std::size_t, connection> connections_;
     std::unique_ptr<io::acceptor> acceptor_;

@@ -26,7 +26,7 @@ prepared_statement& prepared_cache::prepare(database& db, std::string_view text,
     added.id = md5(
         detail::as_bytes(std::string{described.uses_default_keyspace ? default_keyspace : ""} + added.text));
     byte_buffer columns;
-    write_columns(columns, described.results);
+    write_columns(columns, described.results, protocol_version::v5);
     added.result_metadata_id = md5(columns.view());
     const digest id = added.id;
     return statements_.try_emplace(id, std::move(added)).first->second;
@@ -40,11 +40,8 @@ const prepared_statement* prepared_cache::find(bytes_view id) const noexcept {
     return found == statements_.end() ? nullptr : &found->second;
 }
 
-void prepared_cache::evict(const schema_change& change) {
-    std::erase_if(statements_, [&](const auto& entry) {
-        const signature& depends = entry.second.compiled.signature;
-        return depends.keyspace == change.keyspace && (change.name.empty() || depends.table == change.name);
-    });
+void prepared_cache::evict_stale() {
+    std::erase_if(statements_, [](const auto& entry) { return entry.second.compiled.signature.is_stale(); });
 }
 
 }  // namespace cql::server

@@ -14,7 +14,7 @@ struct prepared_statement {
     compiled_statement compiled;
     digest id{};
     digest result_metadata_id{};
-    std::optional<canned_answer> canned;  ///< If set, it is sent, and the statement is not run.
+    std::optional<canned_answers> canned;  ///< If set, it is sent, and the statement is not run.
 };
 
 /// The statements that one node has prepared.
@@ -27,8 +27,8 @@ public:
     /// Null if this node does not know `id`.
     [[nodiscard]] const prepared_statement* find(bytes_view id) const noexcept;
 
-    /// Forgets the statements that `change` makes stale.
-    void evict(const schema_change& change);
+    /// Forgets the statements whose tables have changed.
+    void evict_stale();
     void clear() noexcept { statements_.clear(); }
 
 private:

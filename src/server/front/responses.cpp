@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "protocol/notation.hpp"
+#include "server/rejection.hpp"
 
 namespace cql::server {
 namespace {
@@ -15,15 +16,26 @@ namespace flag = protocol::metadata_flag;
 void write_count(byte_buffer& out, std::size_t count) { out.write(static_cast<std::int32_t>(count)); }
 void write_kind(byte_buffer& out, result_kind kind) { out.write(static_cast<std::int32_t>(kind)); }
 
+/// Whether the table is named once, and not for each column.
+bool share_a_table(std::span<const column> columns) noexcept {
+    return !columns.empty() && std::ranges::all_of(columns, [&](const column& each) {
+        return each.table == columns.front().table && each.keyspace == columns.front().keyspace;
+    });
+}
+
+std::uint32_t table_flag(std::span<const column> columns) noexcept {
+    return share_a_table(columns) ? flag::global_table : 0;
+}
+
 void write_result_metadata(byte_buffer& out, const page_metadata& metadata,
                            const std::optional<blob>& paging_state) {
     const bool skip = metadata.columns.empty() || (metadata.skip && !metadata.new_id);
-    out.write((skip ? flag::no_metadata : flag::global_table) | (paging_state ? flag::more_pages : 0) |
-              (metadata.new_id ? flag::metadata_changed : 0));
+    out.write((skip ? flag::no_metadata : table_flag(metadata.columns)) |
+              (paging_state ? flag::more_pages : 0) | (metadata.new_id ? flag::metadata_changed : 0));
     write_count(out, metadata.columns.size());
     if (paging_state) out.write_cell(*paging_state);
     if (metadata.new_id) out.write_short_bytes(*metadata.new_id);
-    if (!skip) write_columns(out, metadata.columns);
+    if (!skip) write_columns(out, metadata.columns, metadata.version);
 }
 
 /// A message may quote any amount of a request, cut anywhere; clients expect a [string] of UTF-8.
@@ -52,12 +64,51 @@ void write_failures(byte_buffer& out, const server_details& details, protocol_ve
     }
 }
 
+/// In unsigned arithmetic, because a fault may name any code.
+errc code_of(const server_details& details) noexcept {
+    return static_cast<errc>(static_cast<std::uint32_t>(details.code) +
+                             static_cast<std::uint32_t>(errc::server_error));
+}
+
+/// Turns an error that is newer than `version` into what Cassandra sends in its place.
+void downgrade(server_details& details, protocol_version version) {
+    errc code = code_of(details);
+    if (version < protocol_version::v5 && code == errc::cas_write_unknown) {
+        code = errc::write_timeout;
+        details.write_type = "CAS";
+    } else if (version < protocol_version::v4) {
+        if (code == errc::read_failure) code = errc::read_timeout;
+        if (code == errc::write_failure) code = errc::write_timeout;
+        if (code == errc::function_failure || code == errc::cdc_write_failure) code = errc::invalid_query;
+    }
+    if (code != code_of(details)) details.code = rejection(code, {}).code;
+}
+
 }  // namespace
+
+std::uint8_t reply::flags(protocol_version version) const noexcept {
+    namespace has = protocol::frame_flag;
+    std::uint8_t set = trace_id ? has::tracing : 0;
+    if (version < protocol_version::v4) return set;
+    if (!warnings.empty()) set |= has::warning;
+    if (custom_payload && !custom_payload->empty()) set |= has::custom_payload;
+    return set;
+}
+
+void reply::write(byte_buffer& out, protocol_version version) const {
+    const std::uint8_t set = flags(version);
+    if (trace_id) out.append(trace_id->bytes);
+    if (set & protocol::frame_flag::warning) protocol::write_string_list(out, warnings);
+    if (set & protocol::frame_flag::custom_payload) protocol::write_bytes_map(out, *custom_payload);
+    out.append(body);
+}
 
 void write_result(byte_buffer& out, const answer& result, const page_metadata& metadata) {
     if (const auto* rows = std::get_if<page>(&result)) {
         write_kind(out, result_kind::rows);
-        write_result_metadata(out, metadata, rows->paging_state);
+        write_result_metadata(
+            out, rows->columns.empty() ? metadata : page_metadata{rows->columns, metadata.version},
+            rows->paging_state);
         write_count(out, rows->rows);
         out.append(rows->cells.view());
     } else if (const auto* chosen = std::get_if<keyspace_choice>(&result)) {
@@ -76,31 +127,34 @@ void write_prepared(byte_buffer& out, const digest& id, const digest& result_met
     write_kind(out, result_kind::prepared);
     out.write_short_bytes(id);
     if (version >= protocol_version::v5) out.write_short_bytes(result_metadata_id);
-    out.write(statement.markers.empty() ? 0 : flag::global_table);
+    out.write(table_flag(statement.markers));
     write_count(out, statement.markers.size());
-    write_count(out, statement.key_markers.size());
-    for (const std::uint16_t marker : statement.key_markers) out.write(marker);
-    write_columns(out, statement.markers);
-    write_result_metadata(out, {statement.results}, std::nullopt);
+    if (version >= protocol_version::v4) {
+        write_count(out, statement.key_markers.size());
+        for (const std::uint16_t marker : statement.key_markers) out.write(marker);
+    }
+    write_columns(out, statement.markers, version);
+    write_result_metadata(out, {statement.results, version}, std::nullopt);
 }
 
-void write_columns(byte_buffer& out, std::span<const column> columns) {
-    if (columns.empty()) return;
-    out.write_string(columns.front().keyspace);
-    out.write_string(columns.front().table);
+void write_columns(byte_buffer& out, std::span<const column> columns, protocol_version version) {
+    const bool named_once = share_a_table(columns);
     for (const column& each : columns) {
+        if (!named_once || &each == columns.data()) {
+            out.write_string(each.keyspace);
+            out.write_string(each.table);
+        }
         out.write_string(each.name);
-        protocol::write_type(out, each.type);
+        protocol::write_type(out, each.type, version);
     }
 }
 
-void write_error(byte_buffer& out, const server_details& details, protocol_version version,
+void write_error(byte_buffer& out, server_details details, protocol_version version,
                  bytes_view statement_id) {
+    downgrade(details, version);
     out.write(details.code);
     write_message(out, details.message);
-    // In unsigned arithmetic, because a fault may name any code.
-    const auto code = static_cast<errc>(static_cast<std::uint32_t>(details.code) +
-                                        static_cast<std::uint32_t>(errc::server_error));
+    const errc code = code_of(details);
     switch (code) {
         case errc::unavailable:
             out.write(static_cast<std::uint16_t>(details.consistency));
@@ -136,9 +190,10 @@ void write_error(byte_buffer& out, const server_details& details, protocol_versi
     }
 }
 
-void write_supported(byte_buffer& out, protocol_version highest) {
-    const std::map<std::string_view, std::vector<std::string>> options{
-        {"COMPRESSION", {}},
+void write_supported(byte_buffer& out, protocol_version highest, bool offers_compression) {
+    using strings = std::vector<std::string>;
+    const std::map<std::string_view, strings> options{
+        {"COMPRESSION", offers_compression ? strings{"snappy", "lz4"} : strings{}},
         {"CQL_VERSION", {std::string{cql_version}}},
         {"PROTOCOL_VERSIONS", version_names(highest)},
     };
@@ -151,22 +206,11 @@ void write_supported(byte_buffer& out, protocol_version highest) {
 
 std::vector<std::string> version_names(protocol_version highest) {
     std::vector<std::string> names;
-    for (auto version = static_cast<int>(protocol_version::v4); version <= static_cast<int>(highest);
+    for (auto version = static_cast<int>(protocol_version::v3); version <= static_cast<int>(highest);
          ++version) {
         names.push_back(fmt::format("{0}/v{0}", version));
     }
     return names;
-}
-
-event::event(std::string_view of_type, std::string_view change, const endpoint& node) : type{of_type} {
-    body.write_string(type);
-    body.write_string(change);
-    protocol::write_endpoint(body, node);
-}
-
-event::event(const cql::schema_change& change) : type{schema_change} {
-    body.write_string(type);
-    protocol::write_schema_change(body, change);
 }
 
 }  // namespace cql::server

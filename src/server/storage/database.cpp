@@ -31,6 +31,11 @@ std::shared_ptr<table> database::table_named(std::string_view keyspace, std::str
     reject_invalid("table {} does not exist", name);
 }
 
+void database::catch_up(std::chrono::system_clock::time_point now) {
+    while (!deferred_.empty() && deferred_.begin()->first <= now)
+        deferred_.extract(deferred_.begin()).mapped()();
+}
+
 uuid database::new_uuid() noexcept {
     const std::uint64_t high = random_();
     return random_uuid(high, random_());

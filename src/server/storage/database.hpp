@@ -2,10 +2,13 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <random>
 #include <string>
 #include <string_view>
+
+#include <cql/schema_change.hpp>
 
 #include "server/storage/membership.hpp"
 #include "server/storage/schema.hpp"
@@ -21,7 +24,7 @@ inline constexpr std::int32_t internode_port = 7000;
 struct cluster_identity {
     std::string name;
     cql::partitioner partitioner = cql::partitioner::murmur3;
-    protocol_version max_protocol = protocol_version::v5;
+    std::chrono::nanoseconds trace_delay{};
 };
 
 /// Everything that the nodes share: who they are, the schema and the rows.
@@ -43,12 +46,21 @@ public:
     /// For a write that came without a timestamp: `now` in microseconds, but always above the last.
     [[nodiscard]] std::int64_t new_timestamp(std::chrono::system_clock::time_point now) noexcept;
 
+    /// Keeps `write` for the first `catch_up` at or after `due`.
+    void defer(std::chrono::system_clock::time_point due, std::function<void()> write) {
+        deferred_.emplace(due, std::move(write));
+    }
+    void catch_up(std::chrono::system_clock::time_point now);
+
     const cluster_identity identity;
     membership members;
     std::map<std::string, keyspace, std::less<>> keyspaces;
     uuid schema_version;
+    /// The changes of the schema that clients have yet to be told of.
+    std::vector<schema_change> unannounced;
 
 private:
+    std::multimap<std::chrono::system_clock::time_point, std::function<void()>> deferred_;
     std::mt19937_64 random_;
     std::int64_t last_timestamp_ = 0;
 };

@@ -26,17 +26,44 @@ int quorum_of(int replicas) noexcept { return replicas / 2 + 1; }
 
 }  // namespace
 
-std::size_t membership::join(ring_member added) {
+std::size_t membership::join(member added) {
     added.node.index = members_.size();
     members_.push_back(std::move(added));
-    up_.push_back(true);
-    placements_.clear();
-    ring_.reset();
+    forget_ring();
     return members_.size() - 1;
 }
 
+void membership::leave(std::size_t node) {
+    at(node).has_left = true;
+    at(node).tokens.clear();
+    forget_ring();
+}
+
+void membership::move(std::size_t node, const endpoint& address) {
+    at(node).node.endpoint = address;
+    forget_ring();
+}
+
+std::vector<const member*> membership::present() const {
+    std::vector<const member*> found;
+    for (const member& each : members_) {
+        if (!each.has_left) found.push_back(&each);
+    }
+    return found;
+}
+
+void membership::forget_ring() noexcept {
+    placements_.clear();
+    ring_.reset();
+}
+
 std::span<const node* const> membership::replicas(const keyspace& space, const token& position) const {
-    if (!ring_) ring_ = std::make_shared<const detail::ring>(members_);
+    if (!ring_) {
+        std::vector<detail::ring_member> places;
+        places.reserve(members_.size());
+        for (const member& each : members_) places.push_back({each.node, each.tokens});
+        ring_ = std::make_shared<const detail::ring>(places);
+    }
     return placements_.try_emplace(space.replication, ring_, space.replication)
         .first->second.replicas(position);
 }
@@ -71,15 +98,15 @@ void membership::require_replicas(const keyspace& space, const token& position, 
 }
 
 void membership::require_all_ranges(const keyspace& space, consistency level, std::size_t coordinator) const {
-    for (const ring_member& member : members_) {
-        for (const token& end : member.tokens) require_replicas(space, end, level, coordinator);
+    for (const member& each : members_) {
+        for (const token& end : each.tokens) require_replicas(space, end, level, coordinator);
     }
 }
 
 void membership::require_up(std::span<const node* const> replicas, std::string_view datacenter, int required,
                             consistency level) const {
     const auto alive = std::ranges::count_if(replicas, [&](const node* replica) {
-        return is_up(replica->index) && (datacenter.empty() || replica->datacenter == datacenter);
+        return at(replica->index).is_up && (datacenter.empty() || replica->datacenter == datacenter);
     });
     if (alive >= required) return;
     server_details details =

@@ -2,29 +2,41 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include <cql/consistency.hpp>
+#include <cql/wire.hpp>
 
 #include "server/storage/schema.hpp"
 #include "topology/placement.hpp"
 
 namespace cql::server {
 
-using detail::ring_member;
+struct member {
+    cql::node node;
+    std::vector<token> tokens;
+    protocol_version max_protocol = protocol_version::v5;
+    bool is_up = true;
+    bool has_left = false;
+    std::optional<uuid> lagging_schema;  ///< The version that it reports instead of the current one.
+};
 
 /// The nodes of the cluster, which of them are up, and so which consistency levels can be met.
-/// A node is known by its index, which is the order of joining.
+/// A node is known by its index, which is the order of joining and outlasts its leaving.
 class membership {
 public:
-    /// Adds a node that is up, and returns its index.
-    std::size_t join(ring_member added);
-    void set_up(std::size_t node, bool up) { up_.at(node) = up; }
+    /// Returns its index.
+    std::size_t join(member added);
+    void leave(std::size_t node);
+    void move(std::size_t node, const endpoint& address);
 
-    [[nodiscard]] std::span<const ring_member> all() const noexcept { return members_; }
-    [[nodiscard]] bool is_up(std::size_t node) const { return up_.at(node); }
+    [[nodiscard]] member& at(std::size_t node) { return members_.at(node); }
+    [[nodiscard]] const member& at(std::size_t node) const { return members_.at(node); }
+    /// Those that have not left.
+    [[nodiscard]] std::vector<const member*> present() const;
 
     /// Up or not. None in a keyspace of which each node has its own.
     [[nodiscard]] std::span<const node* const> replicas(const keyspace& space, const token& position) const;
@@ -36,12 +48,12 @@ public:
     void require_all_ranges(const keyspace& space, consistency level, std::size_t coordinator) const;
 
 private:
+    void forget_ring() noexcept;
     /// Counts the replicas that are up, in `datacenter` unless that is empty.
     void require_up(std::span<const node* const> replicas, std::string_view datacenter, int required,
                     consistency level) const;
 
-    std::vector<ring_member> members_;
-    std::vector<bool> up_;
+    std::vector<member> members_;
     mutable std::shared_ptr<const detail::ring> ring_;  ///< Made on demand, as the placements are.
     mutable std::map<replication_settings, detail::placement> placements_;
 };

@@ -63,6 +63,8 @@ public:
     std::map<std::string, blob, std::less<>> options;
     /// If set, `data()` stays empty, and the rows are made for each read.
     row_source source;
+    /// Grows with each change after which the statements on it must be compiled again, its end included.
+    std::uint64_t revision = 0;
 
 private:
     std::string keyspace_;

@@ -20,6 +20,10 @@ namespace cql::server {
 /// Empty for null, which is not the same as no bytes.
 using value = std::optional<blob>;
 
+inline void write_value(detail::byte_buffer& out, const value& content) {
+    content ? out.write_cell(*content) : out.write(detail::cell::null_size);
+}
+
 template <std::integral T>
 [[nodiscard]] blob encode_integer(T number) {
     blob bytes(sizeof number);
