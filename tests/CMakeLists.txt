@@ -29,7 +29,7 @@ add_test(NAME simulation COMMAND simulation-tests)
 
 # The same program runs on the reference server and, under the label `cassandra`, on CQLPP_TEST_CLUSTER.
 cqlpp_test_program(integration)
-foreach(version 4 5)
+foreach(version 3 4 5)
     add_test(NAME integration-v${version} COMMAND integration-tests)
     add_test(NAME cassandra-v${version} COMMAND integration-tests)
     set_tests_properties(integration-v${version} PROPERTIES

@@ -13,6 +13,7 @@
 #include <cql/load_balancing.hpp>
 #include <cql/reconnection.hpp>
 #include <cql/retry.hpp>
+#include <cql/trace.hpp>
 
 namespace spdlog {
 class logger;
@@ -31,6 +32,9 @@ struct settings {
     std::string keyspace;
     std::string local_datacenter;
     std::optional<protocol_version> protocol;
+    cql::compression compression = cql::compression::none;
+    std::optional<std::vector<std::string>> schema_keyspaces;
+    bool idempotent = false;
     cql::consistency consistency = cql::consistency::local_quorum;
     cql::consistency serial_consistency = cql::consistency::serial;
     std::int32_t page_size = 5000;
@@ -39,11 +43,14 @@ struct settings {
     std::chrono::nanoseconds heartbeat_interval = std::chrono::seconds{30};
     std::chrono::nanoseconds schema_agreement_timeout = std::chrono::seconds{10};
     std::size_t request_budget = std::size_t{64} << 20;
+    std::size_t max_request_size = std::size_t{16} << 20;
     std::size_t requests_per_connection = 2048;
     std::size_t io_threads = 1;
     policy_factory<load_balancing_policy> load_balancing;
     policy_factory<retry_policy> retry;
     policy_factory<reconnection_policy> reconnection;
+    double trace_fraction = 0;
+    std::function<void(const trace&)> on_sampled_trace;
     std::shared_ptr<spdlog::logger> logger;
     std::shared_ptr<io::runtime> runtime;
 };
@@ -69,7 +76,13 @@ public:
     /// Uses this version or fails, instead of the highest that each node speaks.
     config& protocol(protocol_version version) { return set(values_.protocol, version); }
 
-    /// These four are the defaults of the options of the same names.
+    /// Used with each node that offers it. With Snappy, which v5 lacks, the protocol is negotiated from v4 down.
+    config& compression(cql::compression method) { return set(values_.compression, method); }
+    /// Limits the tables, types and functions in `metadata()` to these keyspaces. Routing is not affected.
+    config& schema_keyspaces(std::vector<std::string> names) { return set(values_.schema_keyspaces, std::move(names)); }
+
+    /// These five are the defaults of the options of the same names. A SELECT is idempotent in any case.
+    config& idempotent(bool harmless = true) { return set(values_.idempotent, harmless); }
     config& consistency(cql::consistency level) { return set(values_.consistency, level); }
     config& serial_consistency(cql::consistency level) { return set(values_.serial_consistency, level); }
     config& page_size(std::int32_t rows) { return set(values_.page_size, rows); }
@@ -89,6 +102,8 @@ public:
     /// The bytes that requests may hold from `execute` to completion. Past it they fail as
     /// `errc::overloaded`.
     config& request_budget(std::size_t bytes) { return set(values_.request_budget, bytes); }
+    /// A larger request fails as `errc::request_too_large` without being sent. The default is Cassandra's own limit.
+    config& max_request_size(std::size_t bytes) { return set(values_.max_request_size, bytes); }
     /// How many requests one connection carries at once, up to 32,000. The rest wait their turn.
     config& requests_per_connection(std::size_t count) { return set(values_.requests_per_connection, count); }
     /// Each has its own loop, with its own connection to every node.
@@ -100,6 +115,13 @@ public:
     config& retry(policy_factory<retry_policy> policy) { return set(values_.retry, std::move(policy)); }
     config& reconnection(policy_factory<reconnection_policy> policy) {
         return set(values_.reconnection, std::move(policy));
+    }
+
+    /// Traces a random `fraction` (0 to 1) of the requests that do not set `traced`, and gives the traces of those
+    /// that succeed to `handler`, on their loops. Sampling pauses while a loop is fetching 64 traces.
+    config& sample_traces(double fraction, std::function<void(const trace&)> handler) {
+        values_.on_sampled_trace = std::move(handler);
+        return set(values_.trace_fraction, fraction);
     }
 
     /// It must be thread-safe. Without one, warnings go to standard error.

@@ -41,6 +41,9 @@ enum class errc : std::int32_t {
     more_pages,
     statement_changed,
     not_traced,
+    not_conditional,
+    bad_cursor,
+    request_too_large,
     user_exception,
 
     // Sent by a server: 0x10000 plus the protocol's code.
@@ -98,6 +101,8 @@ struct server_details {
     std::string keyspace;
     std::string name;  ///< The table that exists, or the function that failed.
     std::vector<std::string> argument_types;
+    blob statement_id;  ///< The one that the node does not know (`unprepared`).
+    std::vector<std::string> warnings;
 };
 
 struct node_failure;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +19,7 @@ struct execution_info {
     bool schema_agreed = true;
     std::optional<uuid> trace_id;
     std::vector<std::string> warnings;  ///< From the server.
+    std::map<std::string, blob> custom_payload;
 };
 
 }  // namespace cql

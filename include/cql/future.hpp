@@ -139,6 +139,21 @@ future<T> ready_future(ref<executor> home, expected<T> outcome) {
     return finished;
 }
 
+/// The future of `function(value)`. What that throws fails it.
+template <class T, class Function, class Outcome = std::invoke_result_t<Function&, T>>
+future<Outcome> transform(future<T> source, Function function) {
+    promise<Outcome> done{future_access::state(source).home()};
+    future<Outcome> outcome = done.get_future();
+    source.then([done = std::move(done), function = std::move(function)](expected<T> value) mutable {
+        try {
+            done.set(function(*std::move(value)));
+        } catch (...) {
+            done.set(error::from_current_exception());
+        }
+    });
+    return outcome;
+}
+
 template <class T>
 class coroutine_base {
 public:

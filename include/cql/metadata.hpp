@@ -1,14 +1,12 @@
 #pragma once
 
-#include <cstdint>
-#include <map>
 #include <memory>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include <cql/node.hpp>
+#include <cql/schema.hpp>
 #include <cql/token.hpp>
 
 namespace cql {
@@ -16,28 +14,6 @@ namespace cql {
 namespace detail {
 struct snapshot;
 }
-
-struct column_metadata {
-    enum class role : std::uint8_t { partition_key, clustering_key, static_, regular };
-
-    std::string name;
-    std::string type_name;  ///< As CQL spells it, such as `frozen<list<int>>`.
-    role kind = role::regular;
-    bool descending = false;  ///< Of a clustering key.
-};
-
-struct table_metadata {
-    std::string name;
-    /// The partition key in order, the clustering key in order, the static columns, and the rest.
-    std::vector<column_metadata> columns;
-};
-
-struct keyspace_metadata {
-    std::string name;
-    std::map<std::string, std::string> replication;
-    bool durable_writes = true;
-    std::map<std::string, table_metadata, std::less<>> tables;
-};
 
 /// The cluster as the session saw it at one moment. Immutable, cheap to copy and thread-safe. Names are
 /// exact: what CQL was given without quotes is in lower case.
@@ -60,6 +36,7 @@ public:
     [[nodiscard]] std::vector<std::string> keyspace_names() const;
     /// Null if there is none.
     [[nodiscard]] std::shared_ptr<const keyspace_metadata> keyspace(std::string_view name) const;
+    /// A table or a view; null if there is none.
     [[nodiscard]] std::shared_ptr<const table_metadata> table(std::string_view keyspace,
                                                               std::string_view name) const;
 

@@ -59,6 +59,20 @@ public:
         return outliving<T>().template rows<T>();
     }
 
+    /// Whether a conditional write or batch was applied. Throws `errc::not_conditional` for any other statement.
+    [[nodiscard]] bool applied() const;
+
+    /// What a conditional write found instead of what it required: the columns of its condition, or all for
+    /// IF NOT EXISTS. Empty if it was applied, or found no row.
+    template <class T>
+    [[nodiscard]] std::optional<T> current() const {
+        static_assert(!detail::row_decoder<T>::borrows, "cqlpp: current<T>() needs a row type that owns its values");
+        const std::optional<result> found = current_values();
+        return found ? std::optional<T>{std::move(*found->rows<T>().begin())} : std::nullopt;
+    }
+    /// The same as a result of its own, since a batch can find several rows. It adds their primary key.
+    [[nodiscard]] std::optional<result> current_values() const;
+
     /// The number of rows in this page. Even none does not mean the end: `has_more` says that.
     [[nodiscard]] std::size_t size() const noexcept { return page_->row_count; }
     [[nodiscard]] bool has_more() const noexcept { return !page_->paging_state.empty(); }

@@ -5,7 +5,9 @@
 #include <memory>
 #include <string_view>
 
+#include <cql/batch.hpp>
 #include <cql/config.hpp>
+#include <cql/cursor.hpp>
 #include <cql/event.hpp>
 #include <cql/future.hpp>
 #include <cql/metadata.hpp>
@@ -27,9 +29,15 @@ public:
     session(const session&) = default;  // Also serves as the move, so that none is ever empty.
     session& operator=(const session&) = default;
 
+    /// A handle to the same session whose requests take from `defaults` the options that they, and their
+    /// `prepared`, do not set.
+    [[nodiscard]] session with(const options& defaults) const;
+
     /// Runs a statement and gives its first page. The future completes exactly once, by the timeout.
     future<result> execute(statement&& query) const;
     future<result> execute(const statement& query) const { return execute(statement{query}); }
+
+    future<result> execute(batch writes) const;
 
     /// Text with values is prepared once, cached, type-checked and routed by token.
     template <class... Values>
@@ -40,11 +48,23 @@ public:
     /// Runs a statement through all its pages.
     template <class T>
     stream<T> query(statement query) const {
-        return stream<T>{detail::page_cursor{core_, std::move(query)}};
+        return stream<T>{detail::page_cursor{core_, with_defaults(std::move(query))}};
     }
     template <class T, class... Values>
     stream<T> query(std::string_view text, const Values&... values) const {
         return query<T>(make_statement(text, values...));
+    }
+
+    /// The next `rows` rows from the statement's paging state on, however many short or empty answers that takes.
+    template <class T>
+    future<filled_page<T>> fill_page(statement query, std::int32_t rows) const {
+        return decode<T>(fill_with_results(std::move(query), rows, nullptr, {}));
+    }
+    /// The same from a cursor on, and with one for the next page. Fails with `errc::bad_cursor`, and sends no
+    /// query, unless `from` is empty or came from this statement with these values and this key.
+    template <class T>
+    future<filled_page<T>> fill_page(statement query, std::int32_t rows, const cursor_key& key, const cursor& from) const {
+        return decode<T>(fill_with_results(std::move(query), rows, &key, from));
     }
 
     /// Has the cluster parse `text`. A node that does not know the statement, or forgets it, is told again.
@@ -78,7 +98,23 @@ private:
     }
     [[nodiscard]] detail::ref<const detail::bind_target> find_prepared(std::string_view text) const;
 
+    [[nodiscard]] statement&& with_defaults(statement&& query) const;
+
+    future<filled_page<result>> fill_with_results(statement query, std::int32_t rows, const cursor_key* key, const cursor& from) const;
+    template <class T>
+    static future<filled_page<T>> decode(future<filled_page<result>> answers) {
+        static_assert(!detail::row_decoder<T>::borrows, "cqlpp: fill_page<T>() needs a row type that owns its values");
+        return detail::transform(std::move(answers), [](filled_page<result> found) {
+            filled_page<T> filled{{}, std::move(found.paging_state), std::move(found.next)};
+            for (const result& answer : found.rows) {
+                for (T& row : answer.rows<T>()) filled.rows.push_back(std::move(row));
+            }
+            return filled;
+        });
+    }
+
     std::shared_ptr<detail::session_core> core_;
+    std::shared_ptr<const detail::option_values> defaults_;  ///< Null unless it was made by `with`.
 };
 
 /// Finds the cluster through the contact points, and completes once requests can be sent.

@@ -7,56 +7,48 @@
 #include <cql/options.hpp>
 
 namespace cql {
-
 namespace detail {
-class execution;
-class page_cursor;
+
+/// A statement without its options: text, or a prepared statement with its encoded values, or both.
+struct statement_body {
+    /// Keeps the exception being handled as `bind_error`.
+    void keep_bind_error();
+
+    ref<const bind_target> target;
+    byte_buffer values;  ///< Encoded for `target`.
+    ref<const statement_text> text;
+    std::shared_ptr<const error> bind_error;
+};
+
 }  // namespace detail
 
 /// CQL with its values and options, ready for `session::execute`. It owns all that it needs, and can be
 /// copied and run any number of times. If a value did not suit its marker, running it fails with that error.
 class statement : public detail::with_options<statement> {
 public:
-    /// Text without values is sent as it is. Text with values, one for each `?`, is prepared on first use.
+    /// Text without values is sent as it is. Text with values, given as to `prepared::bind`, is prepared on
+    /// first use.
     template <class... Values>
-    explicit statement(std::string_view text, const Values&... values)
-        : text_{detail::make_text(text, values...)} {}
-
-    /// Continues where a `result::paging_state()` of the same statement and values left off, or starts at
-    /// the beginning if it is empty. Like `page_size`, it lets `result::rows` give a page that is not the
-    /// last.
-    statement& paging_state(bytes_view state) & {
-        paging_state_ = std::make_shared<const blob>(detail::to_blob(state));
-        return *this;
-    }
-    statement paging_state(bytes_view state) && { return std::move(paging_state(state)); }
+    explicit statement(std::string_view text, const Values&... values) : body_{.text = detail::make_text(text, values...)} {}
 
 private:
     friend class prepared;
     friend class session;
-    friend detail::execution;
-    friend detail::page_cursor;
+    friend detail::statement_access;
 
     template <class... Values>
-    statement(detail::ref<const detail::bind_target> target, const detail::option_values& options,
-              const Values&... values)
-        : target_{std::move(target)} {
-        options_ = options;
+    statement(detail::ref<const detail::bind_target> target, const detail::option_values& defaults, const Values&... values)
+        : body_{.target = std::move(target)} {
+        options_ = defaults;
+        options_.asks_for_page = false;
         try {
-            detail::encode_values(*target_, values_, values...);
+            detail::encode_values(*body_.target, body_.values, values...);
         } catch (...) {
-            keep_bind_error();
+            body_.keep_bind_error();
         }
     }
 
-    void keep_bind_error();
-    [[nodiscard]] const detail::option_values& options() const noexcept { return options_; }
-
-    detail::ref<const detail::bind_target> target_;
-    detail::byte_buffer values_;  ///< Encoded for `target_`.
-    detail::ref<const detail::statement_text> text_;
-    std::shared_ptr<const blob> paging_state_;
-    std::shared_ptr<const error> bind_error_;
+    detail::statement_body body_;
 };
 
 /// A statement that the cluster has parsed, for the session that prepared it. Cheap to copy. Any number of
@@ -67,8 +59,8 @@ public:
     prepared(const prepared&) = default;  // Also serves as the move, so that none is ever empty.
     prepared& operator=(const prepared&) = default;
 
-    /// Checks and encodes one value for each marker, in order. `std::nullopt` binds null, and `cql::unset`
-    /// leaves a column alone.
+    /// Checks and encodes one value for each marker: in order, or all by `cql::named` and `cql::fields_of`.
+    /// `std::nullopt` binds null, and `cql::unset` leaves a column alone.
     template <class... Values>
     [[nodiscard]] statement bind(const Values&... values) const {
         return statement{target_, options_, values...};
@@ -79,7 +71,15 @@ public:
     [[nodiscard]] std::span<const column> parameters() const noexcept { return target_->parameters; }
 
 private:
+    friend detail::statement_access;
+
     detail::ref<const detail::bind_target> target_;
+};
+
+struct detail::statement_access {
+    static auto& body(auto& query) noexcept { return query.body_; }
+    static const bind_target& target(const prepared& source) noexcept { return *source.target_; }
+    static auto& options(auto& query) noexcept { return query.options_; }
 };
 
 }  // namespace cql

@@ -4,19 +4,36 @@
 #include <optional>
 #include <vector>
 
-#include <cql/detail/page_cursor.hpp>
+#include <cql/detail/row_source.hpp>
 
 namespace cql {
 
-/// Every row of a statement as `T`, through all its pages, once. The next page is fetched while this one is
-/// read, so two are in memory at most. It keeps its session alive.
+/// One page of a stream: its rows, and where to resume behind them. It may be short or empty and not be the last.
+template <class T>
+class page : public rows<T> {
+public:
+    explicit page(const result& answer) : rows<T>{answer.rows<T>()}, answer_{answer} {}
+
+    [[nodiscard]] bool has_more() const noexcept { return answer_.has_more(); }
+    /// For the option of that name; empty on the last page.
+    [[nodiscard]] blob paging_state() const { return answer_.paging_state(); }
+    [[nodiscard]] const execution_info& info() const noexcept { return answer_.info(); }
+
+private:
+    result answer_;
+};
+
+/// Every row of a statement as `T`, through all its pages, once. The next page is fetched while this one is read,
+/// so two are in memory at most. It keeps its session alive.
 ///
-/// Iterating blocks, so on a loop use `for_each` or `collect`. A view in a row lasts until the next step.
+/// A page that cannot be had, a row that does not suit `T` and a function that throws are each an error, never the
+/// end, and leave the stream where it was: using it again tries that step again.
+///
+/// Iterating blocks; on a loop use the members that return futures, one at a time. A view in a row lasts until the
+/// next row.
 template <class T>
 class [[nodiscard]] stream {
 public:
-    /// A step throws if a page cannot be had or a row does not suit `T`. No row is passed over: stepping
-    /// again, or calling `begin` again, tries the same step.
     class iterator {
     public:
         using value_type = T;
@@ -24,97 +41,75 @@ public:
 
         iterator() = default;
 
-        T& operator*() const noexcept { return *source_->row_; }
+        T& operator*() const noexcept { return source_->row(); }
         T* operator->() const noexcept { return &**this; }
         iterator& operator++() {
             source_->step();
+            source_->find_row();
             return *this;
         }
         void operator++(int) { ++*this; }
-        bool operator==(std::default_sentinel_t) const noexcept {
-            return source_->page_is_spent() && source_->cursor_.finished();
-        }
+        bool operator==(std::default_sentinel_t) const noexcept { return source_->finished(); }
 
     private:
         friend stream;
-        explicit iterator(stream& source) noexcept : source_{&source} {}
+        explicit iterator(detail::row_source<T>& source) noexcept : source_{&source} {}
 
-        stream* source_ = nullptr;
+        detail::row_source<T>* source_ = nullptr;
     };
 
-    explicit stream(detail::page_cursor cursor) noexcept : cursor_{std::move(cursor)} {}
+    explicit stream(detail::page_cursor pages) : source_{std::make_shared<detail::row_source<T>>(std::move(pages))} {}
+    stream(stream&&) noexcept = default;
+    stream& operator=(stream&&) noexcept = default;
 
     /// Waits for the first row that has not been stepped past.
     [[nodiscard]] iterator begin() {
-        row_is_broken_ ? step() : find_row();
-        return iterator{*this};
+        source().retry_step();
+        source_->find_row();
+        return iterator{*source_};
     }
     [[nodiscard]] std::default_sentinel_t end() const noexcept { return {}; }
 
-    /// Calls `function(T&)` for each remaining row, on the loop. What it throws ends the stream and fails
-    /// the future.
+    /// The next page, or none after the last.
+    future<std::optional<page<T>>> next_page() { return source().template next_page<page<T>>(); }
+
+    /// Calls `function(T&)` for each remaining row, on the loop. What it throws fails the future.
     template <std::invocable<T&> Function>
-    future<void> for_each(Function function) && {
+    future<void> for_each(Function function) {
         struct calling {
             Function function;
             void take(T& row) { function(row); }
             static expected<void> conclude() { return {}; }
         };
-        return drain<void>(calling{std::move(function)});
+        return source().template drain<void>(calling{std::move(function)});
     }
 
-    /// All the remaining rows at once.
+    /// All the remaining rows at once. It uses the stream up, because a failure loses those collected so far.
     future<std::vector<T>> collect() && {
-        static_assert(
-            !detail::row_decoder<T>::borrows,
-            "cqlpp: collect() keeps rows after their page is gone, and this row type has views into the "
-            "page; use std::string and cql::blob, or for_each()");
+        static_assert(!detail::row_decoder<T>::borrows,
+                      "cqlpp: collect() keeps rows after their page is gone, and this row type has views into the "
+                      "page; use std::string and cql::blob, or for_each()");
         struct collecting {
             std::vector<T> all;
             void take(T& row) { all.push_back(std::move(row)); }
             std::vector<T> conclude() { return std::move(all); }
         };
-        return drain<std::vector<T>>(collecting{});
+        stream used_up = std::move(*this);
+        return used_up.source().template drain<std::vector<T>>(collecting{});
     }
+
+    /// The paging state from which a new stream gives all that this one has not, or none if it has given all. It is
+    /// that of a page, so in the middle of one the new stream repeats its first rows.
+    [[nodiscard]] std::optional<blob> resume_point() const { return source().resume_point(); }
 
 private:
-    [[nodiscard]] bool page_is_spent() const noexcept { return row_ == std::default_sentinel; }
-
-    void step() {
-        row_is_broken_ = true;
-        if (!page_is_spent()) ++row_;
-        row_is_broken_ = false;
-        find_row();
+    [[nodiscard]] detail::row_source<T>& source() const {
+        if (!source_) detail::throw_stream_misused("this stream is empty, because it was moved from or collected");
+        source_->check_idle();
+        return *source_;
     }
 
-    void find_row() {
-        while (page_is_spent() && !cursor_.finished()) [[unlikely]] {
-            const result next = cursor_.current().get();
-            page_ = next.rows<T>();
-            row_ = page_->begin();
-            cursor_.advance(next);
-        }
-    }
-
-    template <class Outcome, class Sink>
-    future<Outcome> drain(Sink sink) {
-        struct visitor : Sink {
-            void visit(const result& page) {
-                for (T& row : page.rows<T>()) this->take(row);
-            }
-        };
-        if (!page_is_spent()) {
-            return detail::ready_future<Outcome>(
-                cursor_.loop(),
-                error{errc::invalid_argument, "this stream is in the middle of a page; go on iterating it"});
-        }
-        return detail::page_pump<Outcome, visitor>::start(std::move(cursor_), visitor{std::move(sink)});
-    }
-
-    detail::page_cursor cursor_;
-    std::optional<rows<T>> page_;
-    typename rows<T>::iterator row_;
-    bool row_is_broken_ = false;
+    std::shared_ptr<detail::row_source<T>> source_;
 };
 
 }  // namespace cql

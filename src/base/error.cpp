@@ -33,6 +33,9 @@ std::string_view describe(errc code) noexcept {
         case errc::more_pages: return "result has more pages";
         case errc::statement_changed: return "prepared statement changed";
         case errc::not_traced: return "not traced";
+        case errc::not_conditional: return "not a conditional write";
+        case errc::bad_cursor: return "bad cursor";
+        case errc::request_too_large: return "request too large";
         case errc::user_exception: return "exception from application code";
         case errc::server_error: return "server error";
         case errc::protocol_error: return "protocol error";

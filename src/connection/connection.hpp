@@ -17,6 +17,7 @@ struct connection_settings {
     protocol_version version = protocol_version::v5;  ///< The first to try.
     bool version_fixed = false;                       ///< Whether it is also the last.
     std::optional<std::string> cluster_name;          ///< A node of any other cluster is rejected.
+    cql::compression compression = cql::compression::none;
     std::string keyspace;
     io::duration connect_timeout{};  ///< For the whole handshake, and for the answer to a heartbeat.
     io::duration heartbeat_interval{};
@@ -117,6 +118,7 @@ private:
     protocol::frame_writer writer_;
     ref<connection> flush_due_;  ///< Itself, while it waits for the end of the turn.
     state state_ = state::opening;
+    compression compression_ = compression::none;
     bool connected_ = false;
     bool congested_ = false;
     bool probing_ = false;

@@ -1,9 +1,12 @@
 #include "connection/handshake.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include <cql/result.hpp>
 
+#include "protocol/compression.hpp"
 #include "protocol/requests.hpp"
 #include "types/lexer.hpp"
 
@@ -16,8 +19,7 @@ bool refuses_version(const error& failure) {
     const auto says = [&](std::string_view words) {
         return server->message.find(words) != std::string::npos;
     };
-    return server &&
-           (says("Invalid or unsupported protocol version") || says("Beta version of the protocol used"));
+    return server && (says("Invalid or unsupported protocol version") || says("Beta version of the protocol used"));
 }
 
 }  // namespace
@@ -42,26 +44,41 @@ void handshake::query(std::string_view text, step next) const {
     ask(protocol::opcode::query, body.view(), next);
 }
 
+/// What is configured, if the node offers it and the version allows it.
+compression handshake::choose_compression(const protocol::supported& offer) const {
+    const compression wanted = link_->settings_.compression;
+    if (wanted == compression::none) return wanted;
+    const auto listed = offer.options.find("COMPRESSION");
+    const bool offered = listed != offer.options.end() && std::ranges::count(listed->second, std::optional{wanted}, protocol::compression_named) != 0;
+    if (offered && (wanted != compression::snappy || link_->version() < protocol_version::v5)) return wanted;
+    link_->loop().log().warn("not compressing for {}: {} has no {}", to_string(link_->peer()),
+                             offered ? "protocol v5" : "the node", protocol::compression_name(wanted));
+    return compression::none;
+}
+
 void handshake::on_supported(protocol::answer& answer) const {
     if (const auto* const failure = std::get_if<error>(&answer)) return on_refusal(*failure);
+    // Before v5 the answer to STARTUP is compressed already.
+    const compression method = choose_compression(std::get<protocol::supported>(answer));
+    link_->compression_ = method;
+    link_->reader_.set_compression(method);
     byte_buffer body;
-    protocol::write_startup(body);
+    protocol::write_startup(body, method);
     ask(protocol::opcode::startup, body.view(), &handshake::on_started);
 }
 
 void handshake::on_refusal(const error& refusal) const {
     if (!refuses_version(refusal)) refusal.raise();
     connection_settings& settings = link_->settings_;
-    if (settings.version_fixed || settings.version == protocol_version::v4) {
-        throw error{
-            errc::unsupported_protocol,
-            fmt::format("the node does not speak protocol v{}; {}", static_cast<int>(settings.version),
-                        settings.version == protocol_version::v4
-                            ? "cqlpp needs Cassandra 3.0 or later"
-                            : "leave the protocol unset to have it negotiated")};
+    const int refused = static_cast<int>(settings.version);
+    if (settings.version_fixed || settings.version == protocol_version::v3) {
+        throw error{errc::unsupported_protocol,
+                    fmt::format("the node does not speak protocol v{}; {}", refused,
+                                settings.version_fixed ? "leave the protocol unset to have it negotiated"
+                                                       : "cqlpp needs Cassandra 3.0 or later")};
     }
     // The node may or may not close this socket, so it is never used again.
-    settings.version = protocol_version::v4;
+    settings.version = static_cast<protocol_version>(refused - 1);
     link_->dial();
 }
 
@@ -72,6 +89,7 @@ void handshake::on_started(protocol::answer& answer) const {
                     fmt::format("the node requires a login ({}), which cqlpp does not support",
                                 login->authenticator)};
     }
+    link_->writer_.set_compression(link_->compression_);
     if (link_->version() >= protocol_version::v5) {
         link_->reader_.start_segments();
         link_->writer_.start_segments();

@@ -4,7 +4,7 @@
 
 namespace cql::detail {
 
-/// Takes a connection from an open socket to ready: agrees on a protocol version, starts up, checks that the
+/// Takes a connection from an open socket to ready: agrees on a version and compression, starts up, checks that the
 /// node is in the right cluster, and enters the keyspace. One request is in flight at a time.
 class handshake {
 public:
@@ -18,6 +18,7 @@ private:
     void ask(protocol::opcode kind, bytes_view body, step next) const;
     void query(std::string_view text, step next) const;
 
+    [[nodiscard]] compression choose_compression(const protocol::supported& offer) const;
     void on_supported(protocol::answer& answer) const;
     void on_started(protocol::answer& answer) const;
     void on_cluster_name(protocol::answer& answer) const;

@@ -14,8 +14,6 @@ namespace {
 
 /// Events come in bursts. This is counted from the first, so a steady flow cannot put a reading off.
 constexpr io::duration event_delay = std::chrono::milliseconds{50};
-/// Past this many keyspaces, reading them all takes fewer queries.
-constexpr std::size_t max_single_keyspaces = 8;
 /// Distinct changes that are remembered for subscribers between two readings.
 constexpr std::size_t max_pending_changes = 4096;
 
@@ -46,25 +44,20 @@ error first_connection_error(const std::vector<node_failure>& failures,
 
 }  // namespace
 
-void control_connection::wanted::add_keyspace(const std::string& name) {
-    if (!whole_schema) keyspaces.insert(name);
-    whole_schema = whole_schema || keyspaces.size() > max_single_keyspaces;
-}
-
 void control_connection::wanted::add_change(const schema_change& change) {
-    add_keyspace(change.keyspace);
+    schema.add(change);
     // A repeat moves to the end, so that the last word on an object is still the true one.
     std::erase(changes, change);
     if (changes.size() < max_pending_changes) changes.push_back(change);
 }
 
 control_connection::control_connection(io::reactor& loop, std::vector<contact_point> contacts,
-                                       connection_settings settings, io::duration query_timeout,
-                                       control_listener& listener)
+                                       connection_settings settings, io::duration query_timeout, std::optional<std::vector<std::string>> detailed_keyspaces, control_listener& listener)
     : loop_{loop},
       listener_{listener},
       settings_{std::move(settings)},
       query_timeout_{query_timeout},
+      detailed_keyspaces_{std::move(detailed_keyspaces)},
       candidates_{loop, std::move(contacts)} {
     settings_.keyspace.clear();  // It has to work while the session's keyspace does not exist.
 }
@@ -134,7 +127,8 @@ void control_connection::on_ready(connection&) {
                 [this, via = link_](const protocol::answer& answer) {
                     if (via != link_) return;
                     if (const auto* const failure = std::get_if<error>(&answer)) return move_on(*failure);
-                    registered_ = has_peers_v2_ = wanted_.nodes = wanted_.whole_schema = true;
+                    registered_ = has_peers_v2_ = wanted_.nodes = true;
+wanted_.schema.add_everything();
                     if (current_) listener_.on_events_missed();
                     refresh();
                 });
@@ -154,9 +148,9 @@ void control_connection::on_event(const protocol::pushed_event& event) {
     refresh_soon();
 }
 
-void control_connection::refresh_keyspace(const std::string& keyspace, std::function<void()> done) {
+void control_connection::refresh_schema(const schema_change& change, std::function<void()> done) {
     if (stopped_) return;
-    wanted_.add_keyspace(keyspace);
+    wanted_.schema.add(change);
     wanted_.waiters.push_back(std::move(done));
     refresh();
 }
@@ -171,15 +165,8 @@ void control_connection::refresh() {
     reading_ = std::exchange(wanted_, {});
 
     std::vector<system_query> queries;
-    const auto add = [&](const std::vector<system_query>& more) {
-        queries.insert(queries.end(), more.begin(), more.end());
-    };
-    if (reading_->nodes) add(membership_queries(has_peers_v2_));
-    if (reading_->whole_schema) {
-        reading_->keyspaces.clear();
-        add(schema_queries(std::nullopt));
-    }
-    for (const std::string& keyspace : reading_->keyspaces) add(schema_queries(keyspace));
+    if (reading_->nodes) queries = membership_queries(has_peers_v2_);
+    for (const schema_scope& scope : reading_->schema.scopes(detailed_keyspaces_)) scope.add_queries(queries);
 
     read_tables(*link_, std::move(queries), query_timeout_,
                 [this, via = link_](expected<std::vector<table_rows>> tables) {
@@ -191,7 +178,8 @@ void control_connection::refresh() {
 void control_connection::postpone_reading() {
     if (!reading_) return;
     wanted later = std::exchange(wanted_, *std::exchange(reading_, std::nullopt));
-    wanted_.nodes = wanted_.whole_schema = true;
+    wanted_.nodes = true;
+    wanted_.schema.add_everything();
     for (const schema_change& change : later.changes) wanted_.add_change(change);
     std::ranges::move(later.waiters, std::back_inserter(wanted_.waiters));
 }
@@ -217,19 +205,14 @@ void control_connection::on_tables(const expected<std::vector<table_rows>>& tabl
 }
 
 std::shared_ptr<const snapshot> control_connection::build_snapshot(std::span<const table_rows> tables) {
-    const auto take = [&](const std::vector<system_query>& queries) {
-        return std::exchange(tables, tables.subspan(queries.size())).first(queries.size());
-    };
     auto next = current_ ? std::make_shared<snapshot>(*current_) : std::make_shared<snapshot>();
     std::optional<membership> found;
     if (reading_->nodes) {
-        found = read_membership(take(membership_queries(has_peers_v2_)), link_->peer(),
-                                candidates_.contact_addresses());
+        found = read_membership(tables, link_->peer(), candidates_.contact_addresses());
+        tables = tables.subspan(membership_queries(has_peers_v2_).size());
     }
-    if (reading_->whole_schema) next->keyspaces = read_keyspaces(take(schema_queries(std::nullopt)));
-    for (const std::string& keyspace : reading_->keyspaces) {
-        next->keyspaces.erase(keyspace);
-        next->keyspaces.merge(read_keyspaces(take(schema_queries(keyspace))));
+    for (const schema_scope& scope : reading_->schema.scopes(detailed_keyspaces_)) {
+        apply_schema(scope, scope.take_rows(tables), next->keyspaces);
     }
     if (found) apply_membership(std::move(*found), *next);
     next->place_replicas(current_.get());

@@ -2,13 +2,13 @@
 
 #include <functional>
 #include <memory>
-#include <set>
 #include <string>
 #include <vector>
 
 #include "connection/connection.hpp"
 #include "control/candidate_list.hpp"
 #include "control/node_tables.hpp"
+#include "control/schema_scope.hpp"
 #include "topology/snapshot.hpp"
 
 namespace cql::detail {
@@ -40,24 +40,22 @@ protected:
 class control_connection final : private connection_owner {
 public:
     control_connection(io::reactor& loop, std::vector<contact_point> contacts, connection_settings settings,
-                       io::duration query_timeout, control_listener& listener);
+                       io::duration query_timeout, std::optional<std::vector<std::string>> detailed_keyspaces, control_listener& listener);
 
     void start();
-    /// Calls `done` once a snapshot read after this call shows `keyspace`; never, if it stops first.
-    void refresh_keyspace(const std::string& keyspace, std::function<void()> done);
+    /// Calls `done` once a snapshot read after this call shows `change`; never, if it stops first.
+    void refresh_schema(const schema_change& change, std::function<void()> done);
     void stop();
 
 private:
     /// What the next reading has to cover, and who hears of it.
     struct wanted {
         bool nodes = false;
-        bool whole_schema = false;
-        std::set<std::string> keyspaces;
+        stale_schema schema;
         std::vector<schema_change> changes;
         std::vector<std::function<void()>> waiters;
 
-        [[nodiscard]] bool any() const noexcept { return nodes || whole_schema || !keyspaces.empty(); }
-        void add_keyspace(const std::string& name);
+        [[nodiscard]] bool any() const noexcept { return nodes || schema.any(); }
         void add_change(const schema_change& change);
     };
 
@@ -82,6 +80,7 @@ private:
     control_listener& listener_;
     connection_settings settings_;
     io::duration query_timeout_;
+    std::optional<std::vector<std::string>> detailed_keyspaces_;
 
     candidate_list candidates_;
     std::vector<node_failure> failures_;  ///< Of this round.

@@ -22,10 +22,10 @@ private:
     void fetch(std::size_t index, bytes_view paging_state) {
         const system_query& query = queries_[index];
         byte_buffer values;
-        if (query.value) values.write_cell(as_bytes(*query.value));
+        for (const std::string& each : query.values) values.write_long_string(each);
         byte_buffer body;
         protocol::write_query(body, via_->version(), query.text,
-                              {.value_count = static_cast<std::uint16_t>(query.value.has_value()),
+                              {.value_count = static_cast<std::uint16_t>(query.values.size()),
                                .page_size = 5000,
                                .values = values.view(),
                                .paging_state = paging_state});
@@ -36,7 +36,10 @@ private:
 
     void on_page(std::size_t index, protocol::answer& answer) {
         if (!done_) return;
-        if (const auto* const failure = std::get_if<error>(&answer)) return finish(*failure);
+        if (const auto* const failure = std::get_if<error>(&answer)) {
+            const bool is_missing = failure->code() == errc::invalid_query && queries_[index].may_be_missing;
+            return is_missing ? on_table_done() : finish(*failure);
+        }
 
         const ref<page>& content = std::get<protocol::executed>(answer).page;
         content->asked_for_page = true;
@@ -45,7 +48,10 @@ private:
         } catch (const error& malformed) {
             return finish(malformed);
         }
-        if (!content->paging_state.empty()) return fetch(index, content->paging_state);
+        content->paging_state.empty() ? on_table_done() : fetch(index, content->paging_state);
+    }
+
+    void on_table_done() {
         if (++finished_ == queries_.size()) finish(std::move(tables_));
     }
 

@@ -14,7 +14,8 @@ namespace cql::detail {
 
 struct system_query {
     std::string text;
-    std::optional<std::string> value;  ///< For its one marker, if it has one.
+    std::vector<std::string> values;
+    bool may_be_missing = false;  ///< A table that the server does not have reads as empty.
 };
 
 using table_rows = std::vector<row>;

@@ -18,7 +18,10 @@ using detail::throw_malformed;
 constexpr std::size_t max_columns = UINT16_MAX;
 constexpr std::size_t max_table_name = 256;
 
-bool is_v5(const frame& from) noexcept { return (from.header.version & ~response_bit) >= 5; }
+protocol_version version_of(const frame& from) noexcept {
+    return static_cast<protocol_version>(from.header.version & ~response_bit);
+}
+bool is_v5(const frame& from) noexcept { return version_of(from) >= protocol_version::v5; }
 
 /// The body past its optional prefixes, which go to `info` if there is one.
 byte_reader open_body(const frame& from, execution_info* info) {
@@ -33,7 +36,7 @@ byte_reader open_body(const frame& from, execution_info* info) {
     if (!info) info = &unwanted;
     if ((flags & frame_flag::tracing) != 0) info->trace_id = read_uuid(in);
     if ((flags & frame_flag::warning) != 0) info->warnings = read_string_list(in);
-    if ((flags & frame_flag::custom_payload) != 0) skip_bytes_map(in);
+    if ((flags & frame_flag::custom_payload) != 0) info->custom_payload = read_bytes_map(in);
     return in;
 }
 
@@ -135,7 +138,7 @@ prepared read_prepared(const frame& from) {
 
     const auto parameter_flags = in.read<std::uint32_t>();
     const std::size_t parameter_count = read_column_count(in);
-    statement.key_indexes.resize(in.read_count(sizeof(std::uint16_t)));
+    if (version_of(from) >= protocol_version::v4) statement.key_indexes.resize(in.read_count(sizeof(std::uint16_t)));
     for (std::uint16_t& index : statement.key_indexes) {
         index = in.read<std::uint16_t>();
         if (index >= parameter_count) throw_malformed("a key index names no marker");
@@ -150,18 +153,32 @@ prepared read_prepared(const frame& from) {
     return statement;
 }
 
+supported read_supported(byte_reader& in) {
+    supported offer;
+    for (auto n = in.read<std::uint16_t>(); n > 0; --n) {
+        const std::string_view key = in.read_string();
+        offer.options.emplace(key, read_string_list(in));
+    }
+    return offer;
+}
+
 }  // namespace
 
 answer read_answer(const frame& from, opcode asked, const column_set* expected_columns) {
     const opcode sent = from.header.opcode;
-    if (sent == opcode::result && (asked == opcode::execute || asked == opcode::query)) [[likely]] {
+    if (sent == opcode::result && (asked == opcode::execute || asked == opcode::query || asked == opcode::batch)) [[likely]] {
         return read_executed(from, expected_columns);
     }
     if (sent == opcode::result && asked == opcode::prepare) return read_prepared(from);
 
-    byte_reader in = open_body(from, nullptr);
-    if (sent == opcode::error) return error{read_server_error(in, is_v5(from))};
-    if (sent == opcode::supported && asked == opcode::options) return accepted{};
+    execution_info info;
+    byte_reader in = open_body(from, &info);
+    if (sent == opcode::error) {
+        server_details details = read_server_error(in, is_v5(from));
+        details.warnings = std::move(info.warnings);
+        return error{std::move(details)};
+    }
+    if (sent == opcode::supported && asked == opcode::options) return read_supported(in);
     if (sent == opcode::ready && (asked == opcode::startup || asked == opcode::register_events))
         return accepted{};
     if (sent == opcode::authenticate && asked == opcode::startup)

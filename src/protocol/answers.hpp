@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <variant>
@@ -14,7 +15,7 @@
 /// What a server sends, decoded. Every function here throws `errc::malformed_message` for bad input.
 namespace cql::protocol {
 
-/// The answer to QUERY or EXECUTE.
+/// The answer to QUERY, EXECUTE or BATCH.
 struct executed {
     detail::ref<detail::page> page;
     bytes_view new_metadata_id;  ///< In the page's storage; empty unless the columns changed.
@@ -30,14 +31,18 @@ struct prepared {
     detail::ref<const detail::column_set> columns;  ///< Null if the server names none.
 };
 
-/// READY or SUPPORTED.
+/// READY.
 struct accepted {};
+
+struct supported {
+    std::map<std::string, std::vector<std::string>, std::less<>> options;
+};
 
 struct authentication_needed {
     std::string authenticator;
 };
 
-using answer = std::variant<executed, error, prepared, accepted, authentication_needed>;
+using answer = std::variant<executed, error, prepared, accepted, supported, authentication_needed>;
 
 /// Decodes `from` as the answer to a request of the kind `asked`, and refuses a kind that does not fit.
 /// `expected_columns`, if given, stand in for skipped metadata, and are shared when it comes unchanged.

@@ -18,16 +18,25 @@ struct query_parameters {
     bytes_view values;           ///< Each with its length.
     bytes_view paging_state;
     std::optional<std::int64_t> timestamp;  ///< Microseconds since 1970.
+    std::string_view keyspace;               ///< This and the next need v5.
+    std::optional<std::uint32_t> now_in_seconds;
 };
 
-void write_startup(detail::byte_buffer& out);
+void write_startup(detail::byte_buffer& out, compression method);
 /// Asks for topology, status and schema events.
 void write_register(detail::byte_buffer& out);
-void write_prepare(detail::byte_buffer& out, protocol_version version, std::string_view text);
+/// A `keyspace` needs v5.
+void write_prepare(detail::byte_buffer& out, protocol_version version, std::string_view text, std::string_view keyspace);
 void write_query(detail::byte_buffer& out, protocol_version version, std::string_view text,
                  const query_parameters& parameters);
 /// `metadata_id` is sent from v5 on.
 void write_execute(detail::byte_buffer& out, protocol_version version, bytes_view id, bytes_view metadata_id,
                    const query_parameters& parameters);
+
+/// A BATCH is its start, each of its statements, and its parameters, which have no values or paging.
+void write_batch_start(detail::byte_buffer& out, std::uint8_t type, std::uint16_t statements);
+void write_batch_text(detail::byte_buffer& out, std::string_view text);
+void write_batch_prepared(detail::byte_buffer& out, bytes_view id, std::uint16_t value_count, bytes_view values);
+void write_parameters(detail::byte_buffer& out, protocol_version version, const query_parameters& parameters);
 
 }  // namespace cql::protocol

@@ -28,6 +28,31 @@ std::span<const column> result::columns() const noexcept {
     return page_->columns ? page_->columns->columns : std::span<const column>{};
 }
 
+bool result::applied() const {
+    const std::span<const column> all = columns();
+    if (all.empty() || all.front().name != "[applied]" || size() == 0) {
+        throw error{errc::not_conditional, "only the result of a write with an IF clause says whether it was applied", outcome::unknown};
+    }
+    return rows<row>().begin()->get<bool>(0);
+}
+
+std::optional<result> result::current_values() const {
+    if (applied() || columns().size() == 1) return std::nullopt;
+    const auto rest = detail::make_ref<detail::page>();
+    rest->columns = detail::make_ref<detail::column_set>(std::vector(columns().begin() + 1, columns().end()), blob{}, false);
+    detail::byte_reader in{page_->cells};
+    for (std::size_t row = 0; row < size(); ++row) {
+        in.read_cell();
+        const bytes_view start = in.rest();
+        for (std::size_t each = 1; each < columns().size(); ++each) in.read_cell();
+        rest->storage.append(start.first(start.size() - in.remaining()));
+    }
+    rest->cells = rest->storage.view();
+    rest->row_count = page_->row_count;
+    rest->info = info();
+    return result{rest};
+}
+
 void result::throw_not_one() const {
     if (size() > 1) {
         throw error{errc::too_many_rows,

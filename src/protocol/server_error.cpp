@@ -62,6 +62,7 @@ server_details read_server_error(byte_reader& in, bool is_v5) {
             details.keyspace = in.read_string();
             details.name = in.read_string();
             break;
+        case on_the_wire(errc::unprepared): details.statement_id = detail::to_blob(in.read_short_bytes()); break;
         default: break;
     }
     return details;

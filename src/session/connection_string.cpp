@@ -7,6 +7,7 @@
 
 #include "base/durations.hpp"
 #include "base/text.hpp"
+#include "protocol/compression.hpp"
 #include "session/settings.hpp"
 
 namespace cql {
@@ -51,8 +52,25 @@ expectation parse_into(consistency& target, std::string_view text) {
 
 expectation parse_into(std::optional<protocol_version>& target, std::string_view text) {
     if (text.starts_with('v') || text.starts_with('V')) text.remove_prefix(1);
-    if (text != "4" && text != "5") return "4 or 5";
-    target = text == "4" ? protocol_version::v4 : protocol_version::v5;
+    if (text != "3" && text != "4" && text != "5") return "3, 4 or 5";
+    target = static_cast<protocol_version>(text.front() - '0');
+    return nullptr;
+}
+
+expectation parse_into(compression& target, std::string_view text) {
+    const auto method = protocol::compression_named(text);
+    target = method.value_or(target);
+    return method ? nullptr : "lz4, snappy or none";
+}
+
+expectation parse_into(bool& target, std::string_view text) {
+    target = detail::equals_ignoring_case(text, "true");
+    return target || detail::equals_ignoring_case(text, "false") ? nullptr : "true or false";
+}
+
+expectation parse_into(std::optional<std::vector<std::string>>& target, std::string_view text) {
+    const std::vector<std::string_view> names = detail::split(text, ',');
+    target.emplace(names.begin(), names.end());
     return nullptr;
 }
 
@@ -69,6 +87,9 @@ expectation parse_setting(settings& values, std::string_view text) {
 constexpr auto keys = std::to_array<key>({
     {"dc", parse_setting<&settings::local_datacenter>},
     {"protocol", parse_setting<&settings::protocol>},
+    {"compression", parse_setting<&settings::compression>},
+    {"schema_keyspaces", parse_setting<&settings::schema_keyspaces>},
+    {"idempotent", parse_setting<&settings::idempotent>},
     {"consistency", parse_setting<&settings::consistency>},
     {"serial_consistency", parse_setting<&settings::serial_consistency>},
     {"page_size", parse_setting<&settings::page_size>},
@@ -77,6 +98,7 @@ constexpr auto keys = std::to_array<key>({
     {"heartbeat_interval", parse_setting<&settings::heartbeat_interval>},
     {"schema_agreement_timeout", parse_setting<&settings::schema_agreement_timeout>},
     {"request_budget", parse_setting<&settings::request_budget>},
+    {"max_request_size", parse_setting<&settings::max_request_size>},
     {"requests_per_connection", parse_setting<&settings::requests_per_connection>},
     {"io_threads", parse_setting<&settings::io_threads>},
 });

@@ -1,9 +1,11 @@
+// An execution's way out: from the caller's statement to bytes on a connection.
 #include "session/execution.hpp"
+
+#include <algorithm>
 
 #include <fmt/core.h>
 
-#include "protocol/requests.hpp"
-#include "session/schema_wait.hpp"
+#include "protocol/notation.hpp"
 #include "session/session_core.hpp"
 #include "session/settings.hpp"
 
@@ -12,84 +14,103 @@ namespace {
 
 using kind = statement_traits::kind;
 
-/// How often one node is told a statement that it keeps forgetting, before that counts as its failure.
-constexpr std::size_t max_preparations = 3;
+/// What a statement adds to a BATCH besides its text or values: its kind, its id and a count.
+constexpr std::size_t batch_entry_size = 21;
+
+std::size_t size_of(const rare_option_values& options) noexcept {
+    return footprint(options.paging_state) + footprint(options.custom_payload);
+}
 
 }  // namespace
 
-execution::execution(worker& owner, statement&& query) noexcept
+execution::execution(worker& owner, option_values&& options) noexcept
     : future_state{&owner.loop()},
-      request{owner, query.options().timeout.value_or(owner.core().values().timeout)},
-      query_{std::move(query)} {
-    consistency_ = query_.options().consistency.value_or(owner.core().values().consistency);
+      request{owner, options.timeout.value_or(owner.core().values().timeout)},
+      options_{std::move(options)} {
+    rare_ = options_.rare.get();
+    consistency_ = options_.consistency.value_or(owner.core().values().consistency);
 }
 
 future<result> execution::start(worker& owner, statement&& query) {
-    auto* const self = new execution{owner, std::move(query)};
-    future<result> outcome = future_access::adopt<result>(self);
-    try {
-        self->admit();
-    } catch (...) {
-        self->fail(error::from_current_exception().with_outcome(outcome::not_executed));
-        return outcome;
-    }
-    const statement& held = self->query_;
-    self->submit(sizeof *self + held.values_.size() +
-                 (held.text_ ? held.text_->text.size() + held.text_->values_size : 0) +
-                 (held.paging_state_ ? held.paging_state_->size() : 0));
-    return outcome;
+    auto* const self = new execution{owner, std::move(statement_access::options(query))};
+    self->single_ = std::move(statement_access::body(query));
+    return self->begin();
+}
+
+future<result> execution::start(worker& owner, batch&& writes) {
+    auto body = std::make_unique<batch_body>(std::move(statement_access::body(writes)));
+    auto* const self = new execution{owner, std::move(statement_access::options(writes))};
+    self->batch_ = std::move(body);
+    return self->begin();
 }
 
 /// All that can be done on the caller's thread.
-void execution::admit() {
-    session_core& core = worker_.core();
-    if (query_.bind_error_) [[unlikely]]
-        throw *query_.bind_error_;
-    if (const char* const problem = find_problem(query_.options())) [[unlikely]]
-        throw error{errc::invalid_argument, problem};
-
-    if (const prepared_statement* const bound = target()) [[likely]] {
-        if (bound->session != core.statements().session_id()) [[unlikely]] {
-            throw error{errc::invalid_argument,
-                        "this statement was prepared by another session; prepare it on this one"};
-        }
-        learn(bound->traits);
-        token_ = bound->token_of(core.partitioner(), query_.values_.view());
-    } else if (!query_.text_) {
-        throw error{errc::invalid_argument, "this statement is empty, because it was moved from"};
-    } else if (const auto known = query_.text_->has_values ? core.find_prepared(text()) : nullptr) {
-        bind_to(known);
-    } else {
-        learn(classify(text()));
-        if (traits_.is == kind::use) throw use_is_refused();
-        if (traits_.markers != 0 && !query_.text_->has_values) {
-            throw error{
-                errc::wrong_value_count,
-                fmt::format("the statement has {} marker(s), but no values were given", traits_.markers)};
-        }
+future<result> execution::begin() noexcept {
+    future<result> outcome = future_access::adopt<result>(this);
+    try {
+        if (const char* const problem = find_problem(options_)) [[unlikely]] throw error{errc::invalid_argument, problem};
+        examine();
+    } catch (...) {
+        fail(error::from_current_exception().with_outcome(outcome::not_executed));
+        return outcome;
     }
     if (traits_.is == kind::write) take_timestamp();
+
+    std::size_t own_size = sizeof *this;
+    std::size_t content = rare_ ? size_of(*rare_) : 0;
+    for (const statement_body& part : parts()) content += size_of(part);
+    if (batch_) {
+        own_size += batch_->parts.capacity() * sizeof(statement_body);
+        content += batch_->parts.size() * batch_entry_size;
+    }
+    submit(own_size, content);
+    return outcome;
 }
 
-void execution::bind_to(const ref<const prepared_statement>& prepared) {
-    query_.values_.truncate(0);
-    query_.text_->encode(*prepared, query_.values_);
-    query_.target_ = prepared;
-    learn(prepared->traits);
-    token_ = prepared->token_of(worker_.core().partitioner(), query_.values_.view());
+std::string_view execution::keyspace() const noexcept { return worker_.core().keyspace_override(options_); }
+
+/// Works out what it is and where it belongs. More is known once its text is prepared, so it is done again then.
+void execution::examine() {
+    session_core& core = worker_.core();
+    bool harmless = core.values().idempotent;
+    if (batch_) {
+        examine_batch();
+        harmless = harmless || batch_->all_idempotent;
+    } else {
+        traits_ = admit(single_, core, keyspace());
+        routed_by_ = target_of(single_);
+        if (routed_by_) token_ = routed_by_->token_of(core.partitioner(), single_.values.view());
+        harmless = harmless || traits_.is == kind::select;
+    }
+    idempotent_ = options_.idempotent.value_or(harmless) && !traits_.conditional && !traits_.counter;
 }
 
-void execution::learn(const statement_traits& traits) noexcept {
-    traits_ = traits;
-    idempotent_ = query_.options().idempotent.value_or(traits.is == kind::select) && !traits.conditional &&
-                  !traits.counter;
+void execution::examine_batch() {
+    if (batch_->parts.size() > UINT16_MAX) {
+        throw error{errc::request_too_large, fmt::format("this batch has {} statements, and the protocol allows 65,535; split it", batch_->parts.size())};
+    }
+    session_core& core = worker_.core();
+    traits_ = {.is = kind::write, .counter = batch_->type == batch_type::counter};
+    token_.reset();
+    routed_by_ = nullptr;
+    for (statement_body& part : batch_->parts) {
+        const statement_traits own = admit(part, core, keyspace());
+        traits_.conditional = traits_.conditional || own.conditional;
+        traits_.counter = traits_.counter || own.counter;
+        if (token_ && traits_.many_partitions) continue;
+
+        const prepared_statement* const bound = target_of(part);
+        const std::optional<token> position = bound ? bound->token_of(core.partitioner(), part.values.view()) : std::nullopt;
+        if (!token_ && position) std::tie(token_, routed_by_) = std::pair{position, bound};
+        traits_.many_partitions = traits_.many_partitions || own.many_partitions || !position || position != token_;
+    }
 }
 
 /// Taken once, so that a retry cannot overwrite a later write. The clock is read anew for every write: a time
 /// kept from earlier in the turn could be older than a write of another client that this one must follow.
 void execution::take_timestamp() noexcept {
-    if (const auto& chosen = query_.options().timestamp) {
-        timestamp_ = chosen->time_since_epoch().count();
+    if (rare_ && rare_->timestamp) {
+        timestamp_ = rare_->timestamp->time_since_epoch().count();
         return;
     }
     write_clock& clock = worker_.core().timestamps();
@@ -98,112 +119,95 @@ void execution::take_timestamp() noexcept {
 }
 
 bool execution::detour() noexcept {
-    const prepared_statement* const bound = target();
-    if (bound ? bound->is_checked(worker_.core().statements().epoch()) : !query_.text_->has_values)
-        return false;
-    worker_.preparing().join(text(), std::nullopt, *this);
-    return true;
+    const std::uint64_t epoch = worker_.core().statements().epoch();
+    for (const statement_body& part : parts()) {
+        if (!needs_preparing(part, epoch)) [[likely]] continue;
+        worker_.preparing().join(key_of(part, keyspace()), std::nullopt, *this);
+        return true;
+    }
+    return false;
 }
 
 void execution::on_prepared(const ref<const prepared_statement>& fresh) noexcept {
     try {
-        if (!target() || !target()->confirm(*fresh)) {
-            if (!query_.text_) {
-                throw error{
-                    errc::statement_changed,
-                    "the types of the statement's markers have changed since its values were bound, as when "
-                    "a table is dropped and made anew; run the text again, or prepare it again"};
-            }
-            bind_to(fresh);
+        for (statement_body& part : parts()) {
+            const bool is_plain_text = !part.target && !part.text->has_values;
+            if (!is_plain_text && key_of(part, keyspace()) == fresh->key()) adopt(part, fresh);
         }
+        examine();
     } catch (...) {
         return fail(error::from_current_exception().with_outcome(outcome::not_executed));
     }
     proceed();
 }
 
+const char* execution::unmet_need(protocol_version version) const noexcept {
+    if (!rare_ && version > protocol_version::v3) [[likely]] return nullptr;
+    const auto is_text = [](const statement_body& part) { return !part.target; };
+    if (!keyspace().empty() && std::ranges::any_of(parts(), is_text)) return keyspace_needs_v5;
+    if (rare_ && rare_->now) return "now_in_seconds needs protocol v5";
+    if (version > protocol_version::v3) return nullptr;
+    if (rare_ && rare_->custom_payload) return "a custom payload needs protocol v4";
+    // It would be taken for null, and delete the value.
+    return std::ranges::any_of(parts(), has_unset_value) ? "cql::unset needs protocol v4; leave the column out of the statement" : nullptr;
+}
+
 routing_info execution::route() const noexcept {
-    const bool names_keyspace = target() && !target()->keyspace.empty();
-    return {.keyspace = names_keyspace ? target()->keyspace : worker_.core().values().keyspace,
-            .token = token_,
+    std::string_view name = routed_by_ ? routed_by_->keyspace : keyspace();
+    if (name.empty()) name = worker_.core().values().keyspace;
+    return {.keyspace = name,
+            .token = rare_ && rare_->token ? rare_->token : token_,
             .consistency = consistency_,
             .conditional = traits_.conditional};
 }
 
 protocol::stream_id execution::write(connection& via) noexcept {
-    const option_values& options = query_.options();
     const settings& defaults = worker_.core().values();
-    const std::uint8_t flags = options.traced ? protocol::frame_flag::tracing : 0;
+    if (defaults.trace_fraction > 0 && !options_.traced) [[unlikely]] options_.traced = sampled_ = worker_.tracing().should_sample();
+
+    std::uint8_t flags = options_.traced.value_or(false) ? protocol::frame_flag::tracing : 0;
     protocol::query_parameters parameters{
         .consistency = consistency_,
-        .serial_consistency = options.serial_consistency.value_or(defaults.serial_consistency),
-        .page_size = traits_.is == kind::write ? 0 : options.page_size.value_or(defaults.page_size),
-        .paging_state = query_.paging_state_ ? *query_.paging_state_ : bytes_view{},
+        .serial_consistency = options_.serial_consistency.value_or(defaults.serial_consistency),
+        .page_size = traits_.is == kind::write ? 0 : options_.page_size.value_or(defaults.page_size),
         .timestamp = timestamp_};
-
-    const prepared_statement* const bound = target();
-    if (!bound) {
-        return via.send(*this, protocol::opcode::query, flags, [&](byte_buffer& out) {
-            protocol::write_query(out, via.version(), text(), parameters);
-        });
+    if (rare_) [[unlikely]] {
+        if (rare_->custom_payload) flags |= protocol::frame_flag::custom_payload;
+        if (rare_->paging_state && !batch_) parameters.paging_state = *rare_->paging_state;
+        if (rare_->now) parameters.now_in_seconds = static_cast<std::uint32_t>(rare_->now->time_since_epoch().count());
+        if (!single_.target && via.version() >= protocol_version::v5) parameters.keyspace = keyspace();
     }
-    const prepared_statement::revision& revision = *(sent_revision_ = &bound->current());
-    expected_columns = revision.columns.get();
-    parameters.value_count = static_cast<std::uint16_t>(bound->parameters.size());
-    parameters.values = query_.values_.view();
-    // Without a metadata id the server cannot tell that ours is stale.
-    parameters.skip_metadata = via.version() >= protocol_version::v5 && traits_.is == kind::select &&
-                               expected_columns && !revision.metadata_id.empty();
-    return via.send(*this, protocol::opcode::execute, flags, [&](byte_buffer& out) {
-        protocol::write_execute(out, via.version(), revision.id, revision.metadata_id, parameters);
+
+    using protocol::opcode;
+    return via.send(*this, batch_ ? opcode::batch : single_.target ? opcode::execute : opcode::query, flags, [&](byte_buffer& out) {
+        if (rare_ && rare_->custom_payload) [[unlikely]] protocol::write_bytes_map(out, *rare_->custom_payload);
+        batch_ ? write_batch(out, via.version(), parameters) : write_statement(out, via.version(), parameters);
     });
 }
 
-void execution::conclude_attempt(protocol::answer& answer, const connection& via) noexcept {
-    if (auto* const done = std::get_if<protocol::executed>(&answer)) [[likely]]
-        return on_result(*done, via);
-    on_error(std::get<error>(answer), via.peer());
+void execution::write_statement(byte_buffer& out, protocol_version version, protocol::query_parameters& parameters) noexcept {
+    const prepared_statement* const bound = target_of(single_);
+    if (!bound) return protocol::write_query(out, version, single_.text->text, parameters);
+
+    const prepared_statement::revision& revision = *(sent_revision_ = &bound->current());
+    expected_columns = revision.columns.get();
+    parameters.value_count = static_cast<std::uint16_t>(bound->parameters.size());
+    parameters.values = single_.values.view();
+    // Without a metadata id the server cannot tell that ours is stale.
+    parameters.skip_metadata = version >= protocol_version::v5 && traits_.is == kind::select && expected_columns && !revision.metadata_id.empty();
+    protocol::write_execute(out, version, revision.id, revision.metadata_id, parameters);
 }
 
-void execution::on_error(const error& cause, const endpoint& node) noexcept {
-    if (cause.code() == errc::unprepared && target() && count_preparation() <= max_preparations) {
-        aim_at(node);
-        return worker_.preparing().join(text(), node, *this);
+void execution::write_batch(byte_buffer& out, protocol_version version, const protocol::query_parameters& parameters) const noexcept {
+    protocol::write_batch_start(out, static_cast<std::uint8_t>(batch_->type), static_cast<std::uint16_t>(batch_->parts.size()));
+    for (const statement_body& part : batch_->parts) {
+        if (const prepared_statement* const bound = target_of(part)) {
+            protocol::write_batch_prepared(out, bound->current().id, static_cast<std::uint16_t>(bound->parameters.size()), part.values.view());
+        } else {
+            protocol::write_batch_text(out, part.text->text);
+        }
     }
-    // A conditional write can find too few replicas to commit what it has already won the right to.
-    const bool may_be_decided =
-        traits_.conditional && cause.code() == errc::unavailable && !is_serial(cause.server()->consistency);
-    retry_or_fail(may_be_decided ? cause.with_outcome(outcome::unknown) : cause, node);
-}
-
-void execution::on_result(protocol::executed& done, const connection& via) noexcept {
-    withdraw();
-    page& content = *done.page;
-    content.info.coordinator = via.peer();
-    content.info.attempts = static_cast<std::uint32_t>(failure_count() + 1);
-    content.asked_for_page = query_.options().page_size || query_.paging_state_;
-
-    // Only a SELECT's columns are worth remembering: those of a conditional write vary with its outcome.
-    if (sent_revision_ && traits_.is == kind::select && content.columns &&
-        (content.columns != expected_columns || !done.new_metadata_id.empty())) [[unlikely]] {
-        target()->revise({sent_revision_->id, to_blob(done.new_metadata_id), content.columns});
-    }
-    if (!done.changed) [[likely]]
-        return finish(result{std::move(done.page)});
-
-    await_schema(worker_, via.peer(), *done.changed, due(),
-                 [this, answer = std::move(done.page)](bool agreed) {
-                     answer->info.schema_agreed = agreed;
-                     finish(result{answer});
-                 });
-}
-
-void execution::finish(expected<result> ending) noexcept {
-    // The future may be kept for long, and the budget no longer counts these.
-    query_.values_ = {};
-    query_.text_.reset();
-    return_budget();
-    complete(std::move(ending));
+    protocol::write_parameters(out, version, parameters);
 }
 
 }  // namespace cql::detail

@@ -1,53 +1,63 @@
 #pragma once
 
+#include <cql/batch.hpp>
 #include <cql/future.hpp>
 #include <cql/result.hpp>
-#include <cql/statement.hpp>
 
+#include "protocol/requests.hpp"
 #include "session/request.hpp"
+#include "session/statement_part.hpp"
 
 namespace cql::detail {
 
-/// One run of a statement, from `execute` to its result. One block serves as the entry in the loop's queue,
-/// the request, and the future's state.
+/// One run of a statement or batch, from `execute` to its result. One block serves as the entry in the loop's
+/// queue, the request, and the future's state.
 class execution final : public future_state<result>, public request {
 public:
-    /// What `session::execute` does. Any thread may call it.
+    /// What `session::execute` does. Any thread may call them.
     static future<result> start(worker& owner, statement&& query);
+    static future<result> start(worker& owner, batch&& writes);
 
 private:
-    execution(worker& owner, statement&& query) noexcept;
+    execution(worker& owner, option_values&& options) noexcept;
 
-    [[nodiscard]] const prepared_statement* target() const noexcept {
-        return query_.target_ ? &prepared_statement::of(*query_.target_) : nullptr;
+    [[nodiscard]] std::span<statement_body> parts() noexcept {
+        return batch_ ? std::span{batch_->parts} : std::span{&single_, 1};
     }
-    [[nodiscard]] std::string_view text() const noexcept {
-        return target() ? target()->text : query_.text_->text;
-    }
+    [[nodiscard]] std::span<const statement_body> parts() const noexcept { return const_cast<execution*>(this)->parts(); }
+    [[nodiscard]] std::string_view keyspace() const noexcept;
 
+    future<result> begin() noexcept;
     /// These throw the error that the future gets.
-    void admit();
-    void bind_to(const ref<const prepared_statement>& prepared);
-
-    void learn(const statement_traits& traits) noexcept;
+    void examine();
+    void examine_batch();
     void take_timestamp() noexcept;
 
     [[nodiscard]] bool detour() noexcept override;
     void on_prepared(const ref<const prepared_statement>& fresh) noexcept override;
+    [[nodiscard]] const char* unmet_need(protocol_version version) const noexcept override;
     [[nodiscard]] routing_info route() const noexcept override;
-    protocol::stream_id write(connection& via) noexcept override;
-    void conclude_attempt(protocol::answer& answer, const connection& via) noexcept override;
-    void deliver(const error& cause) noexcept override { finish(cause); }
 
+    protocol::stream_id write(connection& via) noexcept override;
+    void write_statement(byte_buffer& out, protocol_version version, protocol::query_parameters& parameters) noexcept;
+    void write_batch(byte_buffer& out, protocol_version version, const protocol::query_parameters& parameters) const noexcept;
+
+    void conclude_attempt(protocol::answer& answer, const connection& via) noexcept override;
     void on_error(const error& cause, const endpoint& node) noexcept;
+    [[nodiscard]] const statement_body* forgotten_part(const server_details& refusal);
     void on_result(protocol::executed& done, const connection& via) noexcept;
+    void deliver(const error& cause) noexcept override { finish(cause); }
     void finish(expected<result> ending) noexcept;
 
-    statement query_;
+    option_values options_;
+    statement_body single_;
+    std::unique_ptr<batch_body> batch_;
     const prepared_statement::revision* sent_revision_ = nullptr;
+    const prepared_statement* routed_by_ = nullptr;
     std::optional<token> token_;
     std::optional<std::int64_t> timestamp_;
     statement_traits traits_;
+    bool sampled_ = false;
 };
 
 }  // namespace cql::detail

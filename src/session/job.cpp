@@ -11,17 +11,9 @@ namespace cql::detail {
 
 namespace {
 
-/// Half of the budget is what `capacity()` promises, so a larger request could wait for ever.
-std::size_t largest_request(std::size_t budget) noexcept {
-    return std::min(budget / 2, protocol::max_body_size);
-}
-
-error too_large(std::size_t bytes, std::size_t budget) {
-    return {
-        errc::invalid_argument,
-        fmt::format(
-            "this request needs {} bytes, but one may have only {}: {}", bytes, largest_request(budget),
-            budget / 2 < protocol::max_body_size ? "half of the request_budget" : "the protocol's limit")};
+error too_large(std::size_t bytes, std::string_view limit_name, std::size_t limit) {
+    return {errc::request_too_large,
+            fmt::format("this request needs {} bytes, but {} is {}; split it, or raise that limit", bytes, limit_name, limit)};
 }
 
 error over_budget(std::size_t budget) {
@@ -38,11 +30,15 @@ error use_is_refused() {
             "connection string, or write keyspace.table"};
 }
 
-void job::submit(std::size_t bytes) noexcept {
+void job::submit(std::size_t own_size, std::size_t content) noexcept {
     session_core& core = worker_.core();
+    if (const std::size_t most = core.values().max_request_size; content > most) [[unlikely]] {
+        return fail(too_large(content, "max_request_size, which should match the server's,", most));
+    }
+    const std::size_t bytes = own_size + content;
     const std::size_t limit = core.values().request_budget;
-    if (bytes > largest_request(limit)) [[unlikely]]
-        return fail(too_large(bytes, limit));
+    // Half of the budget is what `capacity()` promises, so a larger request could wait for ever.
+    if (bytes > limit / 2) [[unlikely]] return fail(too_large(bytes, "half of the request_budget", limit / 2));
     const budget::verdict verdict = core.memory().acquire(bytes);
     if (verdict == budget::verdict::exhausted) [[unlikely]]
         return fail(over_budget(limit));

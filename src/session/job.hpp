@@ -23,8 +23,9 @@ public:
     /// Starts, or goes on after a wait.
     virtual void proceed() noexcept = 0;
 
-    /// Charges `bytes` to the budget and hands it to its loop, or fails it. Any thread may call it.
-    void submit(std::size_t bytes) noexcept;
+    /// Charges the budget for itself and the `content` that it will send, and goes to its loop, or fails. Any thread
+    /// may call it.
+    void submit(std::size_t own_size, std::size_t content) noexcept;
 
     [[nodiscard]] io::duration timeout() const noexcept { return timeout_; }
 

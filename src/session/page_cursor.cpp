@@ -7,14 +7,17 @@ namespace cql::detail {
 
 page_cursor::page_cursor(std::shared_ptr<session_core> session, statement query)
     : session_{std::move(session)}, query_{std::move(query)} {
-    if (!query_.options().page_size) query_.page_size(session_->values().page_size);
+    statement_access::options(query_).asks_for_page = true;
     fetching_ = current();
+}
+
+blob page_cursor::position() const {
+    const auto& rare = statement_access::options(query_).rare;
+    return rare ? rare->paging_state.value_or(blob{}) : blob{};
 }
 
 future<result> page_cursor::current() {
     if (fetching_.valid()) return std::move(fetching_);
-    if (!session_)
-        throw error{errc::invalid_argument, "this stream is empty, because it was moved from or drained"};
     return execution::start(session_->choose_worker(), statement{query_});
 }
 
@@ -25,6 +28,8 @@ void page_cursor::advance(const result& page) {
     fetching_ = current();
 }
 
-ref<executor> page_cursor::loop() const { return session_ ? &session_->choose_worker().loop() : nullptr; }
+ref<executor> page_cursor::loop() const { return &session_->choose_worker().loop(); }
+
+void throw_stream_misused(const char* why) { throw error{errc::invalid_argument, why}; }
 
 }  // namespace cql::detail

@@ -1,20 +1,41 @@
 #include "session/preparation.hpp"
 
+#include <algorithm>
+
 #include "protocol/requests.hpp"
 #include "session/request.hpp"
 #include "session/session_core.hpp"
+#include "session/settings.hpp"
 
 namespace cql::detail {
+
+namespace {
+
+/// What v3 does not say: which markers make the partition key. A `?` is named after its column, so the schema tells.
+std::vector<std::uint16_t> find_key_markers(std::string_view text, const std::vector<column>& markers, const metadata& cluster) {
+    const bool named_after_columns = !markers.empty() && classify(text).markers == markers.size();
+    const auto table = named_after_columns ? cluster.table(markers.front().keyspace, markers.front().table) : nullptr;
+    if (!table) return {};
+    std::vector<std::uint16_t> indexes;
+    for (const column_metadata& part : table->partition_key()) {
+        const auto found = std::ranges::find(markers, part.name, &column::name);
+        if (found == markers.end()) return {};
+        indexes.push_back(static_cast<std::uint16_t>(found - markers.begin()));
+    }
+    return indexes;
+}
+
+}  // namespace
 
 /// One PREPARE. It frees itself when it ends.
 class preparations::preparation final : public request {
 public:
-    preparation(preparations& registry, std::string_view text, const std::optional<endpoint>& node,
+    preparation(preparations& registry, const statement_key& wanted, const std::optional<endpoint>& node,
                 io::duration timeout)
-        : request{registry.worker_, timeout}, registry_{registry}, text_{text}, node_{node} {
+        : request{registry.worker_, timeout}, registry_{registry}, text_{wanted.text}, keyspace_{wanted.keyspace}, node_{node} {
         idempotent_ = true;
         if (node) aim_at(*node);
-        registry_.in_flight_.emplace(key{text_, node_}, this);
+        registry_.in_flight_.emplace(key{this->wanted(), node_}, this);
     }
 
     void start() noexcept {
@@ -26,20 +47,25 @@ public:
 
 private:
     void on_prepared(const ref<const prepared_statement>&) noexcept override {}
+    [[nodiscard]] statement_key wanted() const noexcept { return {text_, keyspace_}; }
+    [[nodiscard]] const char* unmet_need(protocol_version) const noexcept override {
+        return keyspace_.empty() ? nullptr : keyspace_needs_v5;
+    }
     [[nodiscard]] routing_info route() const noexcept override { return {}; }
 
     protocol::stream_id write(connection& via) noexcept override {
         epoch_ = worker_.core().statements().epoch();
         return via.send(*this, protocol::opcode::prepare, 0,
-                        [&](byte_buffer& out) { protocol::write_prepare(out, via.version(), text_); });
+                        [&](byte_buffer& out) { protocol::write_prepare(out, via.version(), text_, keyspace_); });
     }
 
     void conclude_attempt(protocol::answer& answer, const connection& via) noexcept override {
         if (const auto* const failure = std::get_if<error>(&answer))
             return retry_or_fail(*failure, via.peer());
         withdraw();
-        const auto fresh =
-            worker_.core().statements().store(text_, std::get<protocol::prepared>(std::move(answer)), epoch_);
+        auto& found = std::get<protocol::prepared>(answer);
+        if (via.version() == protocol_version::v3) found.key_indexes = find_key_markers(text_, found.parameters, worker_.core().metadata());
+        const auto fresh = worker_.core().statements().store(wanted(), std::move(found), epoch_);
         tell_waiters([&](job& waiter) { waiter.on_prepared(fresh); });
     }
 
@@ -52,7 +78,7 @@ private:
 
     void tell_waiters(const auto& tell) noexcept {
         const std::unique_ptr<preparation> self{this};
-        registry_.in_flight_.erase(key{text_, node_});
+        registry_.in_flight_.erase(key{wanted(), node_});
         while (!waiters.empty()) {
             job& next = waiters.front();
             waiters.pop_front();
@@ -62,17 +88,18 @@ private:
 
     preparations& registry_;
     const std::string text_;
+    const std::string keyspace_;
     const std::optional<endpoint> node_;
     std::uint64_t epoch_ = 0;
 };
 
-void preparations::join(std::string_view text, const std::optional<endpoint>& node, job& waiter) {
+void preparations::join(const statement_key& wanted, const std::optional<endpoint>& node, job& waiter) {
     if (worker_.is_stopped()) return waiter.fail(session_closed());
-    if (const auto found = in_flight_.find({text, node}); found != in_flight_.end()) {
+    if (const auto found = in_flight_.find({wanted, node}); found != in_flight_.end()) {
         return found->second->waiters.push_back(waiter);
     }
     auto* const started =
-        new preparation{*this, text, node, std::max(waiter.timeout(), worker_.core().values().timeout)};
+        new preparation{*this, wanted, node, std::max(waiter.timeout(), worker_.core().values().timeout)};
     started->waiters.push_back(waiter);
     started->start();
 }
@@ -81,10 +108,10 @@ namespace {
 
 class prepare_call final : public future_state<prepared>, public job {
 public:
-    prepare_call(worker& owner, std::string_view text)
-        : future_state{&owner.loop()}, job{owner, owner.core().values().timeout}, text_{text} {}
+    prepare_call(worker& owner, const statement_key& wanted, io::duration timeout)
+        : future_state{&owner.loop()}, job{owner, timeout}, text_{wanted.text}, keyspace_{wanted.keyspace} {}
 
-    void proceed() noexcept override { worker_.preparing().join(text_, std::nullopt, *this); }
+    void proceed() noexcept override { worker_.preparing().join({text_, keyspace_}, std::nullopt, *this); }
     void on_prepared(const ref<const prepared_statement>& fresh) noexcept override {
         finish(prepared{fresh});
     }
@@ -98,21 +125,22 @@ private:
     }
 
     std::string text_;
+    std::string keyspace_;
 };
 
 }  // namespace
 
-future<prepared> start_prepare(worker& owner, std::string_view text) {
-    if (const auto known = owner.core().find_prepared(text))
-        return ready_future<prepared>(&owner.loop(), prepared{known});
+future<prepared> start_prepare(worker& owner, std::string_view text, const option_values& options) {
+    session_core& core = owner.core();
+    const auto at_once = [&](expected<prepared> outcome) { return ready_future(&owner.loop(), std::move(outcome)); };
+    if (const char* const problem = find_problem(options)) return at_once(error{errc::invalid_argument, problem});
+    const statement_key wanted{text, core.keyspace_override(options)};
+    if (const auto known = core.find_prepared(wanted)) return at_once(prepared{known});
+    if (classify(text).is == statement_traits::kind::use) return at_once(use_is_refused());
 
-    auto* const call = new prepare_call{owner, text};
+    auto* const call = new prepare_call{owner, wanted, options.timeout.value_or(core.values().timeout)};
     future<prepared> outcome = future_access::adopt<prepared>(call);
-    if (classify(text).is == statement_traits::kind::use) {
-        call->fail(use_is_refused());
-    } else {
-        call->submit(sizeof *call + text.size());
-    }
+    call->submit(sizeof *call, text.size());
     return outcome;
 }
 

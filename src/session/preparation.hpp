@@ -18,19 +18,19 @@ class preparations {
 public:
     explicit preparations(worker& owner) noexcept : worker_{owner} {}
 
-    /// Prepares `text` on `node`, or on any if none is given or it is down. Then `waiter` hears `on_prepared`
+    /// Prepares `wanted` on `node`, or on any if none is given or it is down. Then `waiter` hears `on_prepared`
     /// or `fail`, or `proceed` if it should ask again.
-    void join(std::string_view text, const std::optional<endpoint>& node, job& waiter);
+    void join(const statement_key& wanted, const std::optional<endpoint>& node, job& waiter);
 
 private:
     class preparation;
-    using key = std::pair<std::string_view, std::optional<endpoint>>;
+    using key = std::pair<statement_key, std::optional<endpoint>>;
 
     worker& worker_;
     std::map<key, preparation*> in_flight_;
 };
 
 /// What `session::prepare` does.
-future<prepared> start_prepare(worker& owner, std::string_view text);
+future<prepared> start_prepare(worker& owner, std::string_view text, const option_values& options);
 
 }  // namespace cql::detail

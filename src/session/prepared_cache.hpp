@@ -9,7 +9,7 @@
 
 namespace cql::detail {
 
-/// A session's prepared statements by their text. The least recently used go when it is full. Thread-safe.
+/// A session's prepared statements by their text and keyspace. The least recently used go when it is full. Thread-safe.
 ///
 /// A table that is dropped and made again keeps its statements' ids, whatever its columns' types now are. So
 /// each change of the schema begins a new epoch, in which a statement is prepared again before its first use.
@@ -24,9 +24,9 @@ public:
     void begin_epoch() noexcept { epoch_.fetch_add(1, std::memory_order_relaxed); }
 
     /// Null unless it is there and checked in this epoch.
-    [[nodiscard]] ref<const prepared_statement> find(std::string_view text);
+    [[nodiscard]] ref<const prepared_statement> find(const statement_key& key);
     /// Records a server's answer to a PREPARE that was sent in the epoch `asked_in`.
-    ref<const prepared_statement> store(std::string_view text, protocol::prepared answer,
+    ref<const prepared_statement> store(const statement_key& key, protocol::prepared answer,
                                         std::uint64_t asked_in);
 
 private:

@@ -19,19 +19,34 @@ cell nth_value(bytes_view values, std::size_t index) {
     return in.read_cell();
 }
 
+/// Whether bytes that were encoded for `old` mean the same as a `now`. A user type may have gained fields.
+bool extends(const type& now, const type& old) noexcept {
+    const std::size_t count = old.parameters().size();
+    if (now == old) return true;
+    if (now.id() != old.id() || count == 0 || now.parameters().size() < count || now.dimension() != old.dimension()) return false;
+    const bool same_parts = now.id() == type_id::udt ? std::ranges::equal(now.field_names().first(count), old.field_names())
+                                                     : now.parameters().size() == count;
+    return same_parts && std::ranges::equal(now.parameters().first(count), old.parameters(), extends);
+}
+
+bool takes_values_of(const column& now, const column& old) noexcept {
+    return std::tie(now.keyspace, now.table, now.name) == std::tie(old.keyspace, old.table, old.name) && extends(now.type, old.type);
+}
+
 bool same_columns(const column_set* a, const column_set* b) noexcept {
     return a == b || (a && b && a->has_global_table == b->has_global_table && a->encoded == b->encoded);
 }
 
 }  // namespace
 
-prepared_statement::prepared_statement(std::string cql, protocol::prepared answer, std::uint64_t session_id,
+prepared_statement::prepared_statement(const statement_key& key, protocol::prepared answer, std::uint64_t session_id,
                                        std::uint64_t epoch)
     : bind_target{std::move(answer.parameters)},
-      text{std::move(cql)},
+      text{key.text},
+      prepared_in{key.keyspace},
       session{session_id},
       traits{traits_of(text, parameters)},
-      keyspace{parameters.empty() ? "" : parameters.front().keyspace},
+      keyspace{parameters.empty() ? prepared_in : parameters.front().keyspace},
       key_indexes_{std::move(answer.key_indexes)},
       checked_epoch_{epoch} {
     revise({std::move(answer.id), std::move(answer.metadata_id), std::move(answer.columns)});
@@ -51,7 +66,7 @@ void prepared_statement::revise(revision latest) const {
 
 bool prepared_statement::confirm(const prepared_statement& later) const {
     if (&later == this) return true;
-    const bool same = later.parameters == parameters && later.key_indexes_ == key_indexes_;
+    const bool same = std::ranges::equal(later.parameters, parameters, takes_values_of);
     if (same) revise(later.current());
     checked_epoch_.store(same ? later.checked_epoch_.load(std::memory_order_relaxed) : never_checked,
                          std::memory_order_relaxed);

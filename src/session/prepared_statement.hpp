@@ -14,6 +14,14 @@
 
 namespace cql::detail {
 
+/// What tells one prepared statement from another. It only refers to its strings.
+struct statement_key {
+    std::string_view text;
+    std::string_view keyspace;  ///< Empty for the session's.
+
+    friend auto operator<=>(const statement_key&, const statement_key&) = default;
+};
+
 /// What a `cql::prepared` points to. Thread-safe.
 ///
 /// Its markers never change, because values are encoded for them. What the server calls it and which columns
@@ -28,13 +36,14 @@ public:
     };
 
     /// `epoch` is the `prepared_cache::epoch()` from before the server was asked.
-    prepared_statement(std::string cql, protocol::prepared answer, std::uint64_t session_id,
+    prepared_statement(const statement_key& key, protocol::prepared answer, std::uint64_t session_id,
                        std::uint64_t epoch);
 
     [[nodiscard]] static const prepared_statement& of(const bind_target& target) noexcept {
         return static_cast<const prepared_statement&>(target);
     }
 
+    [[nodiscard]] statement_key key() const noexcept { return {text, prepared_in}; }
     [[nodiscard]] const revision& current() const noexcept {
         return *current_.load(std::memory_order_acquire);
     }
@@ -52,9 +61,10 @@ public:
     [[nodiscard]] std::optional<token> token_of(partitioner scheme, bytes_view values) const;
 
     const std::string text;
+    const std::string prepared_in;
     const std::uint64_t session;
     const statement_traits traits;
-    const std::string keyspace;  ///< Of its markers' table.
+    const std::string keyspace;  ///< Of its markers' table; if it has none, `prepared_in`.
 
 private:
     static constexpr std::uint64_t never_checked = 0;

@@ -49,12 +49,11 @@ connection* request::choose_connection() {
     routing_info where = route();
     routes.locate(where);
 
-    if (!history_) [[likely]] {
-        if (connection* const first = routes.first_choice(where)) [[likely]]
-            return first;
-    } else if (history_->target) {
+    if (!history_ && !(rare_ && rare_->host_id)) [[likely]] {
+        if (connection* const first = routes.first_choice(where); first && !lack_of(*first)) [[likely]] return first;
+    } else if (history_ && history_->target) {
         const pool* const target = routes.pool_at(*history_->target);
-        if (target && target->is_up()) return target->available();
+        if (target && target->ready() && !lack_of(*target->ready())) return target->available();
     }
     return follow_plan(where);
 }
@@ -66,22 +65,27 @@ connection* request::follow_plan(const routing_info& where) {
                    return earlier.error.server() && earlier.node == candidate.member().endpoint;
                });
     };
-    const std::vector<pool*>& plan = worker_.routes().plan(where);
+    const bool pinned = rare_ && rare_->host_id;
+    const std::vector<pool*>& plan = pinned ? worker_.routes().plan(*rare_->host_id) : worker_.routes().plan(where);
     bool some_are_busy = false;
     bool some_refused = false;
+    const char* lack = nullptr;
     for (const pool* const candidate : plan) {
         if (has_refused(*candidate)) {
             some_refused = true;
+        } else if (candidate->ready() && lack_of(*candidate->ready())) {
+            lack = lack_of(*candidate->ready());
         } else if (connection* const via = candidate->available()) {
             return via;
         } else {
             some_are_busy = some_are_busy || candidate->is_up();
         }
     }
-    if (some_are_busy || (!plan.empty() && !some_refused)) return nullptr;
+    if (some_are_busy || (!plan.empty() && !some_refused && !lack)) return nullptr;
     if (failure_count() != 0) throw history_->failures.back().error;
-    throw error{errc::no_node_available,
-                "the load-balancing policy offers no node that the session connects to"};
+    if (lack) throw error{errc::unsupported_protocol, lack};
+    throw error{errc::no_node_available, pinned ? "the session does not connect to the node given to route_to"
+                                                : "the load-balancing policy offers no node that the session connects to"};
 }
 
 void request::on_answer(protocol::answer&& answer) noexcept {
@@ -103,7 +107,8 @@ void request::retry_or_fail(const error& cause, const endpoint& node) noexcept {
     }
     retry_decision decision = retry_decision::fail;
     try {
-        decision = worker_.routes().decide({cause, node, failure_count(), consistency_, idempotent_});
+        retry_policy& policy = rare_ && rare_->retry ? worker_.routes().retry(rare_->retry) : worker_.routes().retry();
+        decision = policy.decide({cause, node, failure_count(), consistency_, idempotent_}, worker_.routes());
     } catch (...) {
         return fail(error::from_current_exception().with_outcome(outcome::not_executed));
     }

@@ -5,11 +5,14 @@
 #include <vector>
 
 #include <cql/load_balancing.hpp>
+#include <cql/options.hpp>
 
 #include "connection/connection.hpp"
 #include "session/job.hpp"
 
 namespace cql::detail {
+
+inline constexpr const char* keyspace_needs_v5 = "a keyspace for one statement needs protocol v5; write keyspace.table instead";
 
 /// A job that some node has to answer. This class chooses the nodes, waits for room, retries, and keeps the
 /// promise that what may have run is sent again only if it is idempotent.
@@ -36,6 +39,7 @@ protected:
     /// last failure.
     std::size_t count_preparation() { return ++history().preparations; }
 
+    const rare_options* rare_ = nullptr;
     cql::consistency consistency_ = cql::consistency::local_quorum;
     bool idempotent_ = false;
 
@@ -50,6 +54,8 @@ private:
 
     /// Asked before every attempt. True if it has gone to wait for something else, and will `proceed` later.
     [[nodiscard]] virtual bool detour() noexcept { return false; }
+    /// What it needs that `version`, which is below v5, does not have; or null.
+    [[nodiscard]] virtual const char* unmet_need(protocol_version version) const noexcept = 0;
     [[nodiscard]] virtual routing_info route() const noexcept = 0;
     /// Puts it on a connection that has room.
     virtual protocol::stream_id write(connection& via) noexcept = 0;
@@ -58,6 +64,9 @@ private:
     /// Hands the error to whoever waits, and ends its life.
     virtual void deliver(const error& cause) noexcept = 0;
 
+    [[nodiscard]] const char* lack_of(const connection& via) const noexcept {
+        return via.version() < protocol_version::v5 ? unmet_need(via.version()) : nullptr;
+    }
     attempt_history& history();
     [[nodiscard]] connection* choose_connection();
     [[nodiscard]] connection* follow_plan(const routing_info& where);

@@ -66,6 +66,7 @@ void router::close(const error& cause) {
     for (const ref<connection>& each : std::exchange(draining_, {})) each->close(cause);
     balancer_.reset();
     retry_.reset();
+    other_retries_.clear();
     reconnection_.reset();
 }
 
@@ -104,6 +105,21 @@ const std::vector<pool*>& router::plan(const routing_info& route) {
     return planned_pools_;
 }
 
+const std::vector<pool*>& router::plan(const uuid& host_id) {
+    planned_pools_.clear();
+    if (pool* const found = pool_of(find_node(host_id))) planned_pools_.push_back(found);
+    return planned_pools_;
+}
+
+retry_policy& router::retry(const shared_factory& factory) {
+    if (const auto known = other_retries_.find(factory); known != other_retries_.end()) return *known->second;
+    if (other_retries_.size() >= prune_retries_at_) {
+        std::erase_if(other_retries_, [](const auto& entry) { return entry.first.expired(); });
+        prune_retries_at_ = 2 * other_retries_.size() + 1;
+    }
+    return *other_retries_.emplace(factory, instantiate(*factory)).first->second;
+}
+
 io::duration router::reconnection_delay(std::size_t attempt) {
     // A policy that says "at once", or nothing, must not turn an outage into a busy loop.
     try {
@@ -128,11 +144,16 @@ std::vector<node_failure> router::outages() const {
     return down;
 }
 
-bool router::seems_alive(const uuid& host_id) const noexcept {
+const node* router::find_node(const uuid& host_id) const noexcept {
     const std::vector<node>& nodes = cluster_->ring->nodes();
-    const auto member = std::ranges::find(nodes, host_id, &node::host_id);
-    if (member == nodes.end()) return false;
-    const pool* const existing = pool_of(&*member);
+    const auto found = std::ranges::find(nodes, host_id, &node::host_id);
+    return found == nodes.end() ? nullptr : &*found;
+}
+
+bool router::seems_alive(const uuid& host_id) const noexcept {
+    const node* const member = find_node(host_id);
+    if (!member) return false;
+    const pool* const existing = pool_of(member);
     return existing ? !existing->failure() : !said_to_be_down_.contains(member->endpoint);
 }
 

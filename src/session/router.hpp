@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <random>
@@ -51,9 +52,13 @@ public:
     }
     /// The pools that may serve a request, best first. Valid until the next call.
     [[nodiscard]] const std::vector<pool*>& plan(const routing_info& route);
-    [[nodiscard]] retry_decision decide(const failed_attempt& attempt) {
-        return retry_->decide(attempt, *this);
-    }
+    /// The same for one node alone.
+    [[nodiscard]] const std::vector<pool*>& plan(const uuid& host_id);
+
+    using shared_factory = std::shared_ptr<const policy_factory<retry_policy>>;
+    /// The session's policy, or this loop's instance of one that was given as an option.
+    [[nodiscard]] retry_policy& retry() const noexcept { return *retry_; }
+    [[nodiscard]] retry_policy& retry(const shared_factory& factory);
     io::duration reconnection_delay(std::size_t attempt) override;
 
     /// Indexed like the snapshot's nodes; null for one that is ignored.
@@ -77,6 +82,7 @@ private:
         return member && member->index < pools_.size() ? pools_[member->index].get() : nullptr;
     }
     std::vector<const node*> update_policy(const std::shared_ptr<const snapshot>& cluster);
+    [[nodiscard]] const node* find_node(const uuid& host_id) const noexcept;
     void find_placement(std::string_view keyspace);
 
     void on_pool_changed(pool& changed, bool was_up) override { listener_.on_pool_changed(changed, was_up); }
@@ -87,6 +93,8 @@ private:
     router_listener& listener_;
     std::unique_ptr<load_balancing_policy> balancer_;
     std::unique_ptr<retry_policy> retry_;
+    std::map<shared_factory::weak_type, std::unique_ptr<retry_policy>, std::owner_less<>> other_retries_;
+    std::size_t prune_retries_at_ = 0;
     std::unique_ptr<reconnection_policy> reconnection_;
 
     std::shared_ptr<const snapshot> cluster_;

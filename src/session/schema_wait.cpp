@@ -12,9 +12,8 @@ using namespace std::chrono_literals;
 
 class schema_wait : public std::enable_shared_from_this<schema_wait> {
 public:
-    schema_wait(worker& owner, const endpoint& coordinator, std::string keyspace,
-                std::function<void(bool)> done)
-        : worker_{owner}, coordinator_{coordinator}, keyspace_{std::move(keyspace)}, done_{std::move(done)} {}
+    schema_wait(worker& owner, const endpoint& coordinator, schema_change change, std::function<void(bool)> done)
+        : worker_{owner}, coordinator_{coordinator}, change_{std::move(change)}, done_{std::move(done)} {}
 
     void start(io::instant deadline) {
         const io::duration left = deadline - worker_.loop().now();
@@ -67,7 +66,7 @@ private:
 
     void stop_polling() {
         if (!std::exchange(polling_, false)) return;
-        worker_.core().refresh_keyspace(keyspace_, worker_.loop(),
+        worker_.core().refresh_schema(change_, worker_.loop(),
                                         [self = shared_from_this()] { self->finish(self->agreed_); });
     }
 
@@ -78,7 +77,7 @@ private:
 
     worker& worker_;
     endpoint coordinator_;
-    std::string keyspace_;
+    schema_change change_;
     std::function<void(bool)> done_;
     io::duration pause_ = 10ms;
     bool polling_ = true;
@@ -90,7 +89,7 @@ private:
 void await_schema(worker& owner, const endpoint& coordinator, const schema_change& change,
                   io::instant deadline, std::function<void(bool)> done) {
     if (change.change != schema_change::verb::created) owner.core().statements().begin_epoch();
-    std::make_shared<schema_wait>(owner, coordinator, change.keyspace, std::move(done))->start(deadline);
+    std::make_shared<schema_wait>(owner, coordinator, change, std::move(done))->start(deadline);
 }
 
 }  // namespace cql::detail

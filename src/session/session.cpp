@@ -21,16 +21,49 @@ future<session> connect(std::string_view connection_string) {
     }
 }
 
+session session::with(const options& defaults) const {
+    detail::option_values values = defaults.values();
+    if (defaults_) values.inherit(*defaults_);
+    session view = *this;
+    view.defaults_ = std::make_shared<const detail::option_values>(std::move(values));
+    return view;
+}
+
+statement&& session::with_defaults(statement&& query) const {
+    detail::option_values& options = detail::statement_access::options(query);
+    detail::statement_body& body = detail::statement_access::body(query);
+    // A default keyspace yields to that of a prepared statement, but one set on the statement must not be ignored.
+    if (options.rare && options.rare->keyspace && body.target &&
+        core_->keyspace_override(options) != target_of(body)->prepared_in) [[unlikely]] {
+        body.bind_error = std::make_shared<const error>(
+            errc::invalid_argument,
+            "a prepared statement keeps its keyspace; prepare it with session.with(cql::options{}.keyspace(name))");
+    }
+    if (defaults_) options.inherit(*defaults_);
+    return std::move(query);
+}
+
 future<result> session::execute(statement&& query) const {
-    return detail::execution::start(core_->choose_worker(), std::move(query));
+    return detail::execution::start(core_->choose_worker(), with_defaults(std::move(query)));
+}
+
+future<result> session::execute(batch writes) const {
+    if (defaults_) detail::statement_access::options(writes).inherit(*defaults_);
+    return detail::execution::start(core_->choose_worker(), std::move(writes));
 }
 
 future<prepared> session::prepare(std::string_view text) const {
-    return detail::start_prepare(core_->choose_worker(), text);
+    return detail::start_prepare(core_->choose_worker(), text, defaults_ ? *defaults_ : detail::option_values{});
 }
 
 detail::ref<const detail::bind_target> session::find_prepared(std::string_view text) const {
-    return core_->find_prepared(text);
+    return core_->find_prepared({text, defaults_ ? core_->keyspace_override(*defaults_) : std::string_view{}});
+}
+
+future<trace> session::fetch_trace(const execution_info& info) const {
+    detail::worker& home = core_->choose_worker();
+    if (info.trace_id) return detail::fetch_trace(core_, home, *info.trace_id);
+    return detail::ready_future<trace>(&home.loop(), error{errc::not_traced, "this request has no trace; send it with traced()"});
 }
 
 metadata session::metadata() const { return core_->metadata(); }

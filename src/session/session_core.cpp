@@ -34,9 +34,10 @@ session_core::session_core(settings values)
     : values_{std::move(values)},
       log_{values_.logger, fmt::format("[{}] ", join(values_.contact_points, std::identity{}))},
       memory_{values_.request_budget, [this] { shut_down(); }},
-      connection_settings_{.version = values_.protocol.value_or(protocol_version::v5),
+      connection_settings_{.version = values_.protocol.value_or(values_.compression == compression::snappy ? protocol_version::v4 : protocol_version::v5),
                            .version_fixed = values_.protocol.has_value(),
-                           .keyspace = values_.keyspace,
+                           .compression = values_.compression,
+.keyspace = values_.keyspace,
                            .connect_timeout = values_.connect_timeout,
                            .heartbeat_interval = values_.heartbeat_interval,
                            .max_in_flight = values_.requests_per_connection} {}
@@ -64,7 +65,7 @@ void session_core::start() {
     }
     // The control connection's queries are not the application's, whose timeout may be very short.
     control_ = std::make_unique<control_connection>(first_loop(), std::move(contacts), connection_settings_,
-                                                    std::max(values_.timeout, values_.connect_timeout),
+                                                    std::max(values_.timeout, values_.connect_timeout), values_.schema_keyspaces,
                                                     static_cast<control_listener&>(*this));
     loops_running_ = loops.size();
     self_ = shared_from_this();
@@ -148,9 +149,9 @@ io::duration session_core::reconnection_delay(std::size_t attempt) {
     return workers_.front()->routes().reconnection_delay(attempt);
 }
 
-void session_core::refresh_keyspace(std::string keyspace, io::reactor& reply_to, std::function<void()> done) {
-    first_loop().post([this, keyspace = std::move(keyspace), &reply_to, done = std::move(done)] {
-        control_->refresh_keyspace(keyspace, [&reply_to, done] { reply_to.post(done); });
+void session_core::refresh_schema(const schema_change& change, io::reactor& reply_to, std::function<void()> done) {
+    first_loop().post([this, change, &reply_to, done = std::move(done)] {
+        control_->refresh_schema(change, [&reply_to, done] { reply_to.post(done); });
     });
 }
 

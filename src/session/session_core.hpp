@@ -39,17 +39,22 @@ public:
         return workers_.size() == 1 ? *workers_.front() : choose_among_workers();
     }
     /// Null if it is not cached.
-    [[nodiscard]] ref<const prepared_statement> find_prepared(std::string_view text) {
-        return is_forked() ? nullptr : statements_.find(text);
+    [[nodiscard]] ref<const prepared_statement> find_prepared(const statement_key& key) {
+        return is_forked() ? nullptr : statements_.find(key);
+    }
+    /// The keyspace that `options` name, or nothing if that is the session's.
+    [[nodiscard]] std::string_view keyspace_override(const option_values& options) const noexcept {
+        const bool differs = options.rare && options.rare->keyspace && *options.rare->keyspace != values_.keyspace;
+        return differs ? *options.rare->keyspace : std::string_view{};
     }
     /// True in a forked child, where no loop runs and any lock may be held for ever.
     [[nodiscard]] bool is_forked() const noexcept { return first_loop().lost_in_fork(); }
     /// Why it takes no more requests.
     [[nodiscard]] error closed_error() const;
 
-    /// Calls `done` on `reply_to` once `metadata()` shows the keyspace as it is now; never, if it closes
+    /// Calls `done` on `reply_to` once `metadata()` shows `change`; never, if it closes
     /// first.
-    void refresh_keyspace(std::string keyspace, io::reactor& reply_to, std::function<void()> done);
+    void refresh_schema(const schema_change& change, io::reactor& reply_to, std::function<void()> done);
     future<void> close(io::duration grace);
 
     void on_worker_started(const expected<void>& outcome);

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "io/asio/asio_runtime.hpp"
+#include "protocol/constants.hpp"
 
 namespace cql::detail {
 namespace {
@@ -55,6 +56,21 @@ std::vector<contact_point> parse_contact_points(const std::vector<std::string>& 
     return contacts;
 }
 
+const char* find_problem(const rare_option_values& options) noexcept {
+    if (options.timestamp && options.timestamp->time_since_epoch().count() < 0) return "the timestamp of a write cannot be before 1970";
+    if (options.now && !std::in_range<std::uint32_t>(options.now->time_since_epoch().count())) {
+        return "now_in_seconds must lie between 1970 and 2106";
+    }
+    if (options.keyspace && (options.keyspace->empty() || options.keyspace->size() > max_keyspace_size)) {
+        return "the name of a keyspace must have from 1 to 255 bytes";
+    }
+    const auto name_is_too_long = [](const auto& entry) { return entry.first.size() > UINT16_MAX; };
+    if (const auto& entries = options.custom_payload; entries && (entries->size() > UINT16_MAX || std::ranges::any_of(*entries, name_is_too_long))) {
+        return "a custom payload can have 65,535 entries, with names of up to 65,535 bytes";
+    }
+    return options.retry && !*options.retry ? "the retry policy is empty" : nullptr;
+}
+
 settings complete_settings(settings given) {
     if (const char* const problem = find_problem({.timeout = given.timeout,
                                                   .page_size = given.page_size,
@@ -65,6 +81,12 @@ settings complete_settings(settings given) {
     require(given.heartbeat_interval.count() > 0, "heartbeat_interval must be above zero");
     require(given.schema_agreement_timeout.count() > 0, "schema_agreement_timeout must be above zero");
     require(given.request_budget > 0, "request_budget must be above zero");
+    require(given.max_request_size > 0 && given.max_request_size <= protocol::max_body_size,
+            fmt::format("max_request_size must be from 1 to {}", protocol::max_body_size));
+    require(given.compression != compression::snappy || given.protocol != protocol_version::v5,
+            "protocol v5 has no Snappy; use lz4, or leave the protocol unset");
+    require(given.trace_fraction >= 0 && given.trace_fraction <= 1, "the fraction of sample_traces must be from 0 to 1");
+    require(given.trace_fraction == 0 || given.on_sampled_trace, "sample_traces needs a handler");
     require(given.requests_per_connection > 0 && given.requests_per_connection <= max_requests_per_connection,
             fmt::format("requests_per_connection must be from 1 to {}", max_requests_per_connection));
     require(given.io_threads > 0 && given.io_threads <= max_io_threads,

@@ -1,16 +1,33 @@
+#include <algorithm>
+
 #include <fmt/core.h>
 
-#include <cql/statement.hpp>
+#include <cql/batch.hpp>
 
 #include "base/text.hpp"
 #include "session/prepared_statement.hpp"
 
 namespace cql {
+namespace {
+
+std::string list_markers(const detail::bind_target& target) {
+    return detail::join(target.parameters, [](const column& each) { return fmt::format("{} {}", each.name, to_string(each.type)); });
+}
+
+/// The exact name beats one in other letters, and then a value named by hand beats a field.
+detail::name_source* best_source(std::span<detail::name_source> sources, std::string_view name) noexcept {
+    const auto rank = [&](const detail::name_source& each) {
+        if (!detail::equals_ignoring_case(each.name, name)) return 0;
+        return 1 + (each.is_field ? 0 : 1) + (each.name == name ? 2 : 0);
+    };
+    const auto best = std::ranges::max_element(sources, {}, rank);
+    return best != sources.end() && rank(*best) != 0 ? &*best : nullptr;
+}
+
+}  // namespace
 
 void detail::throw_value_count(const bind_target& target, std::size_t given) {
-    const std::string markers = join(target.parameters, [](const column& each) {
-        return fmt::format("{} {}", each.name, to_string(each.type));
-    });
+    const std::string markers = list_markers(target);
     throw error{errc::wrong_value_count,
                 fmt::format("the statement has {} marker(s){}, but {} value(s) were given",
                             target.parameters.size(), markers.empty() ? "" : " (" + markers + ")", given)};
@@ -30,9 +47,51 @@ void detail::rethrow_binding(const bind_target& target, std::size_t index, std::
     }
 }
 
-void statement::keep_bind_error() {
-    bind_error_ =
-        std::make_shared<const error>(error::from_current_exception().with_outcome(outcome::not_executed));
+void detail::encode_by_name(const bind_target& target, byte_buffer& out, std::span<name_source> sources) {
+    const bool mixed = std::ranges::adjacent_find(sources, std::not_equal_to{}, &name_source::is_field) != sources.end();
+    std::size_t next = 0;
+    for (std::size_t index = 0; index < target.parameters.size(); ++index) {
+        const std::string& name = target.parameters[index].name;
+        // Values mostly come in the order of their markers.
+        const bool in_order = !mixed && next < sources.size() && sources[next].name == name;
+        name_source* const source = in_order ? &sources[next] : best_source(sources, name);
+        if (!source) {
+            throw error{errc::wrong_value_count,
+                        fmt::format("no value is named for the marker \"{}\"; the names given are {}, and cql::unset "
+                                    "leaves a column alone",
+                                    name, join(sources, [](const name_source& each) { return each.name; }))};
+        }
+        source->encode(target, index, source->value, out);
+        source->used = true;
+        next = static_cast<std::size_t>(source - sources.data()) + 1;
+    }
+    for (const name_source& source : sources) {
+        if (source.used || source.is_field) continue;
+        throw error{errc::wrong_value_count,
+                    fmt::format("the value named \"{}\" has no marker, or is given twice; the markers are {}", source.name,
+                                list_markers(target))};
+    }
+}
+
+void detail::statement_body::keep_bind_error() {
+    bind_error = std::make_shared<const error>(error::from_current_exception().with_outcome(outcome::not_executed));
+}
+
+batch& batch::add(statement write) & {
+    // Growing from one would move every statement several times.
+    constexpr std::size_t usual_size = 16;
+    if (empty()) body_.parts.reserve(usual_size);
+
+    const detail::option_values& own = detail::statement_access::options(write);
+    detail::statement_body& added = body_.parts.emplace_back(std::move(detail::statement_access::body(write)));
+    body_.all_idempotent = body_.all_idempotent && own.idempotent.value_or(false);
+    if (own.rare && (own.rare->timestamp || own.rare->keyspace)) {
+        added.bind_error = std::make_shared<const error>(
+            errc::invalid_argument,
+            "a statement in a batch cannot have a timestamp or keyspace option of its own; set it on the batch, or "
+            "write USING TIMESTAMP or keyspace.table");
+    }
+    return *this;
 }
 
 std::string_view prepared::text() const noexcept { return detail::prepared_statement::of(*target_).text; }

@@ -6,6 +6,7 @@
 #include "session/preparation.hpp"
 #include "session/request.hpp"
 #include "session/router.hpp"
+#include "session/tracing.hpp"
 
 namespace cql::detail {
 
@@ -21,6 +22,7 @@ public:
     [[nodiscard]] io::reactor& loop() const noexcept { return *loop_; }
     [[nodiscard]] router& routes() noexcept { return routes_; }
     [[nodiscard]] preparations& preparing() noexcept { return preparing_; }
+    [[nodiscard]] trace_sampler& tracing() noexcept { return tracing_; }
     [[nodiscard]] bool is_stopped() const noexcept { return stopped_; }
 
     /// The first snapshot opens the pools, and the core then hears `on_worker_started`.
@@ -48,6 +50,7 @@ private:
     ref<io::reactor> loop_;
     router routes_;
     preparations preparing_{*this};
+    trace_sampler tracing_{*this};
     job_list waiting_;
     std::list<delayed> delayed_;
     bool resume_posted_ = false;

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <cql/metadata.hpp>
 
 #include "topology/snapshot.hpp"
@@ -49,9 +51,23 @@ std::shared_ptr<const table_metadata> metadata::table(std::string_view keyspace,
                                                       std::string_view name) const {
     const auto parent = this->keyspace(keyspace);
     if (!parent) return nullptr;
-    const auto found = parent->tables.find(name);
-    if (found == parent->tables.end()) return nullptr;
-    return {parent, &found->second};
+    for (const auto* const group : {&parent->tables, &parent->views}) {
+        if (const auto found = group->find(name); found != group->end()) return found->second;
+    }
+    return nullptr;
+}
+
+std::span<const column_metadata> table_metadata::partition_key() const noexcept {
+    return std::ranges::equal_range(columns, column_metadata::role::partition_key, {}, &column_metadata::kind);
+}
+
+std::span<const column_metadata> table_metadata::clustering_key() const noexcept {
+    return std::ranges::equal_range(columns, column_metadata::role::clustering_key, {}, &column_metadata::kind);
+}
+
+const column_metadata* table_metadata::column(std::string_view column_name) const noexcept {
+    const auto found = std::ranges::find(columns, column_name, &column_metadata::name);
+    return found == columns.end() ? nullptr : &*found;
 }
 
 }  // namespace cql

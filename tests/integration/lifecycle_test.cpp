@@ -75,7 +75,7 @@ TEST_CASE("metadata shows the nodes, and a schema change as soon as it completes
     REQUIRE(table);
     std::string columns;
     for (const cql::column_metadata& each : table->columns) {
-        columns += each.name + ' ' + each.type_name + ' ' + "PCSR"[static_cast<int>(each.kind)] +
+        columns += each.name + ' ' + each.declared.text + ' ' + "PCSR"[static_cast<int>(each.kind)] +
                    (each.descending ? " desc; " : "; ");
     }
     CHECK(columns == "z int P; y text P; c2 int C desc; c1 int C; a set<int> R; ");

@@ -13,7 +13,7 @@
 ///   three
 ///                         nodes of the reference server. With CQLPP_TEST_SERVER=external it is required.
 ///   CQLPP_TEST_RESTART    A shell command that restarts that cluster and keeps its data.
-///   CQLPP_TEST_PROTOCOL   4 or 5; without it the version is negotiated.
+///   CQLPP_TEST_PROTOCOL   3, 4 or 5; without it the version is negotiated.
 namespace test {
 
 /// Made for this run, and dropped at its end.

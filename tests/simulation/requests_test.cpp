@@ -106,8 +106,7 @@ TEST_CASE("past the budget requests are refused, until capacity() says that ther
     CHECK(refused.outcome() == cql::outcome::not_executed);
     check_error(failure_of(db.execute("INSERT INTO ks.t (v, k) VALUES (?, ?)", value, 1)),
                 cql::errc::overloaded);
-    check_error(failure_of(db.execute(insert_text, 1, std::string(50'000, 'x'))), cql::errc::invalid_argument,
-                {"half of the request_budget"});
+    check_error(failure_of(db.execute(insert_text, 1, std::string(50'000, 'x'))), cql::errc::request_too_large, {"half of the request_budget"});
 
     auto room = db.capacity();
     CHECK(!room.ready());

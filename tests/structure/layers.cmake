@@ -7,11 +7,12 @@ set(driver_only connection control session)
 set(headers_of_base consistency error expected future inet when_all wire
     detail/bytes detail/executor detail/future_state detail/recycler)
 set(headers_of_types codec collections column date decimal duration schema_change time_of_day type uuid varint
-    detail/binding detail/described detail/items detail/owned detail/twos_complement detail/vint)
+    named detail/binding detail/described detail/items detail/owned detail/twos_complement detail/vint)
 set(headers_of_protocol execution_info result row rows detail/page detail/row_decoder)
-set(headers_of_topology event metadata node token)
+set(headers_of_topology event metadata node schema token)
 set(headers_of_policy load_balancing policy reconnection retry)
-set(headers_of_session config cql options session statement stream subscription trace detail/page_cursor)
+set(headers_of_session batch cursor detail/row_source
+    config cql options session statement stream subscription trace detail/page_cursor)
 set(headers_of_server testing/faults testing/options)
 set(headers_of_testing testing)
 

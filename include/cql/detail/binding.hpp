@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <tuple>
 #include <vector>
 
 #include <cql/column.hpp>
 #include <cql/detail/owned.hpp>
+#include <cql/named.hpp>
 
 namespace cql::detail {
 
@@ -56,13 +58,54 @@ void encode_parameter(const bind_target& target, std::size_t index, const T& val
     }
 }
 
+/// A named value with its type erased, so that matching names is compiled once.
+struct name_source {
+    std::string_view name;
+    bool is_field;
+    const void* value;
+    void (*encode)(const bind_target&, std::size_t index, const void* value, byte_buffer&);
+    bool used = false;
+};
+
+void encode_by_name(const bind_target& target, byte_buffer& out, std::span<name_source> sources);
+
+template <class Name, class Value>
+name_source source_of(const named_value<Name, Value>& entry) noexcept {
+    using stored = std::remove_reference_t<Value>;
+    return {entry.name, entry.is_field, &entry.value,
+            [](const bind_target& target, std::size_t index, const void* value, byte_buffer& out) {
+                encode_parameter<bound_as<stored>>(target, index, *static_cast<const stored*>(value), out);
+            }};
+}
+
+template <class... Values>
+concept by_name = (is_named<Values> || ...);
+
+template <class... Values>
+auto flatten(const Values&... values) {
+    static_assert((is_named<Values> && ...), "cqlpp: give every value by position, or every value by name");
+    return std::tuple_cat(values.each...);
+}
+
 template <class... Values>
 void encode_values(const bind_target& target, byte_buffer& out, const Values&... values) {
-    if (target.parameters.size() != sizeof...(Values)) [[unlikely]]
-        throw_value_count(target, sizeof...(Values));
-    out.make_room((0 + ... + (sizeof(std::int32_t) + footprint(values))));
-    [[maybe_unused]] std::size_t index = 0;
-    (encode_parameter<bound_as<Values>>(target, index++, values, out), ...);
+    if constexpr (by_name<Values...>) {
+        const auto encode = [&](const auto&... entries) {
+            out.make_room((0 + ... + (sizeof(std::int32_t) + footprint(entries.value))));
+            std::array<name_source, sizeof...(entries)> sources{source_of(entries)...};
+            encode_by_name(target, out, sources);
+        };
+        if constexpr (sizeof...(Values) == 1) {
+            std::apply(encode, values.each...);
+        } else {
+            std::apply(encode, flatten(values...));
+        }
+    } else {
+        if (target.parameters.size() != sizeof...(Values)) [[unlikely]] throw_value_count(target, sizeof...(Values));
+        out.make_room((0 + ... + (sizeof(std::int32_t) + footprint(values))));
+        [[maybe_unused]] std::size_t index = 0;
+        (encode_parameter<bound_as<Values>>(target, index++, values, out), ...);
+    }
 }
 
 /// CQL text that is not prepared yet, with the values to bind once it is. Immutable.
@@ -82,9 +125,8 @@ protected:
 template <class... Values>
 class text_with_values final : public statement_text {
 public:
-    explicit text_with_values(std::string_view cql, Values... values)
-        : statement_text{cql, sizeof...(Values) != 0, (0 + ... + footprint(values))},
-          values_{std::move(values)...} {}
+    text_with_values(std::string_view cql, std::size_t size, Values... values)
+        : statement_text{cql, sizeof...(Values) != 0, size}, values_{std::move(values)...} {}
 
     void encode(const bind_target& target, byte_buffer& out) const override {
         std::apply([&](const Values&... each) { encode_values(target, out, each...); }, values_);
@@ -94,10 +136,23 @@ private:
     std::tuple<Values...> values_;
 };
 
+template <class T>
+using owned = decltype(to_owned<bound_as<T>>(std::declval<const T&>()));
+
 template <class... Values>
 ref<const statement_text> make_text(std::string_view cql, const Values&... values) {
-    return make_ref<text_with_values<decltype(to_owned<bound_as<Values>>(values))...>>(
-        cql, to_owned<bound_as<Values>>(values)...);
+    if constexpr (by_name<Values...>) {
+        const auto keep = [&]<class... T>(const named_value<std::string_view, const T&>&... entries) {
+            using kept = named_values<named_value<std::string, owned<T>>...>;
+            return make_ref<text_with_values<kept>>(
+                cql, (0 + ... + footprint(entries.value)),
+                kept{{{std::string{entries.name}, to_owned<bound_as<T>>(entries.value), entries.is_field}...}});
+        };
+        return std::apply(keep, flatten(values...));
+    } else {
+        return make_ref<text_with_values<owned<Values>...>>(cql, (0 + ... + footprint<bound_as<Values>>(values)),
+                                                            to_owned<bound_as<Values>>(values)...);
+    }
 }
 
 }  // namespace cql::detail

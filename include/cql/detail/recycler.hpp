@@ -30,6 +30,20 @@ struct recycled {
     }
 };
 
+/// The same for containers.
+template <class T>
+struct block_allocator {
+    using value_type = T;
+
+    block_allocator() = default;
+    template <class Other>
+    explicit block_allocator(const block_allocator<Other>&) noexcept {}
+
+    T* allocate(std::size_t count) { return static_cast<T*>(allocate_block(count * sizeof(T))); }
+    void deallocate(T* block, std::size_t count) noexcept { free_block(block, count * sizeof(T)); }
+    friend bool operator==(block_allocator, block_allocator) noexcept { return true; }
+};
+
 /// A base for objects that threads share through `ref`.
 class ref_counted : public recycled {
 public:

@@ -33,23 +33,10 @@ inet from_asio(const asio::ip::address& address) {
     return address.is_v4() ? convert(address.to_v4().to_bytes()) : convert(address.to_v6().to_bytes());
 }
 
-template <class T>
-struct block_allocator {
-    using value_type = T;
-
-    block_allocator() = default;
-    template <class Other>
-    explicit block_allocator(const block_allocator<Other>&) noexcept {}
-
-    T* allocate(std::size_t count) { return static_cast<T*>(detail::allocate_block(count * sizeof(T))); }
-    void deallocate(T* block, std::size_t count) noexcept { detail::free_block(block, count * sizeof(T)); }
-    friend bool operator==(block_allocator, block_allocator) noexcept { return true; }
-};
-
 /// A completion handler whose operation lives in a recycled block.
 template <class Function>
 struct recycling : Function {
-    using allocator_type = block_allocator<void>;
+    using allocator_type = detail::block_allocator<void>;
     [[nodiscard]] allocator_type get_allocator() const noexcept { return {}; }
 };
 template <class Function>

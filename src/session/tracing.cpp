@@ -1,3 +1,5 @@
+#include "session/tracing.hpp"
+
 #include <algorithm>
 
 #include <fmt/core.h>
@@ -7,28 +9,20 @@
 #include "base/durations.hpp"
 #include "session/session_core.hpp"
 
-namespace cql {
+namespace cql::detail {
 namespace {
 
 using namespace std::chrono_literals;
 using std::optional;
 using std::chrono::microseconds;
 
-/// The instant in a time-based UUID, which counts 100 ns steps from 1582-10-15.
-std::chrono::sys_time<microseconds> time_of(const uuid& id) noexcept {
-    constexpr std::int64_t steps_until_1970 = 0x01B21DD213814000;
-    const std::byte* const bytes = id.bytes.data();
-    const std::int64_t steps = std::int64_t{detail::load_big_endian<std::uint16_t>(bytes + 6) & 0x0FFF}
-                                   << 48 |
-                               std::int64_t{detail::load_big_endian<std::uint16_t>(bytes + 4)} << 32 |
-                               detail::load_big_endian<std::uint32_t>(bytes);
-    return std::chrono::sys_time<microseconds>{microseconds{(steps - steps_until_1970) / 10}};
-}
+/// Fetching costs several requests, which must not pile up when the server is slow to write its traces.
+constexpr std::size_t max_sampled_fetches = 64;
 
 /// The server writes a trace's start, events and duration separately, after it has answered.
 class trace_fetch : public std::enable_shared_from_this<trace_fetch> {
 public:
-    trace_fetch(const session& db, detail::worker& home, const uuid& id)
+    trace_fetch(const session& db, worker& home, const uuid& id)
         : db_{db}, home_{home}, done_{&home.loop()}, found_{.id = id} {}
 
     future<trace> start() {
@@ -45,7 +39,7 @@ private:
     /// ONE, not LOCAL_ONE: `system_traces` has two replicas in all, which may both be elsewhere.
     [[nodiscard]] statement select(std::string_view text) const {
         const io::duration left = std::max<io::duration>(deadline_ - home_.loop().now(), 1ms);
-        return statement{text, found_.id}.consistency(consistency::one).timeout(left);
+        return statement{text, found_.id}.consistency(consistency::one).timeout(left).traced(false);
     }
 
     /// Runs `next` on the value, and fails the fetch with whatever goes wrong.
@@ -89,7 +83,7 @@ private:
             throw error{
                 errc::timeout,
                 fmt::format("trace {} was not complete after {}; a node under load may drop traces",
-                            to_string(found_.id), detail::format_duration(home_.core().values().timeout))};
+                            to_string(found_.id), format_duration(home_.core().values().timeout))};
         }
         home_.later(pause_, [self = shared_from_this()] { self->read_summary(); });
         pause_ = std::min<io::duration>(2 * pause_, 500ms);
@@ -101,15 +95,15 @@ private:
     void on_events(std::vector<event_row> events) {
         for (auto& [id, activity, source, elapsed, thread] : events) {
             found_.events.push_back({std::move(activity).value_or(""), source.value_or(inet{}),
-                                     std::move(thread).value_or(""), time_of(id),
+                                     std::move(thread).value_or(""), id.time(),
                                      microseconds{elapsed.value_or(0)}});
         }
         done_.set(std::move(found_));
     }
 
     session db_;
-    detail::worker& home_;
-    detail::promise<trace> done_;
+    worker& home_;
+    promise<trace> done_;
     trace found_;
     io::instant deadline_;
     io::duration pause_ = 2ms;
@@ -117,13 +111,26 @@ private:
 
 }  // namespace
 
-future<trace> session::fetch_trace(const execution_info& info) const {
-    detail::worker& home = core_->choose_worker();
-    if (!info.trace_id) {
-        return detail::ready_future<trace>(
-            &home.loop(), error{errc::not_traced, "this request has no trace; send it with traced()"});
-    }
-    return std::make_shared<trace_fetch>(*this, home, *info.trace_id)->start();
+future<trace> fetch_trace(std::shared_ptr<session_core> session, worker& home, const uuid& id) {
+    return std::make_shared<trace_fetch>(cql::session{std::move(session)}, home, id)->start();
 }
 
-}  // namespace cql
+bool trace_sampler::should_sample() noexcept {
+    constexpr std::uint64_t steps = std::uint64_t{1} << 53;
+    const double chance = worker_.core().values().trace_fraction * static_cast<double>(steps);
+    return fetching_ < max_sampled_fetches && static_cast<double>(worker_.routes().random(steps)) < chance;
+}
+
+void trace_sampler::collect(const uuid& id) noexcept {
+    if (fetching_ == max_sampled_fetches) return;
+    ++fetching_;
+    // Not a user's handle, so a sample does not keep the session open.
+    const std::shared_ptr<session_core> core = worker_.core().shared_from_this();
+    fetch_trace(core, worker_, id).then([this, core](expected<trace> found) {
+        --fetching_;
+        if (found) return core->values().on_sampled_trace(*found);
+        worker_.loop().log().debug("dropped a sampled trace: {}", found.error().redacted());
+    });
+}
+
+}  // namespace cql::detail
