@@ -114,3 +114,34 @@ TEST_CASE("a part of the rows is never passed off as all of them") {
     check_error(failure_of([&] { return nothing.one<int>(); }), cql::errc::no_rows, {"maybe_one"});
     check_error(failure_of([&] { return nothing.maybe_one<std::string>(); }), cql::errc::type_mismatch);
 }
+
+TEST_CASE("a cursor pages through its own statement and values, and through no other") {
+    const cql::cursor_key key{std::string(32, 'k')};
+    const std::string text = "SELECT c FROM " + table() + " WHERE p = ? AND c >= 0";
+    std::vector<int> seen;
+    cql::cursor next;
+    do {
+        // Each page by a new session, as by another instance of a service, and with the cursor as a URL gives it.
+        const auto page = cql::connect(test::config()).get().fill_page<int>(cql::statement{text, 5}, 150, key, cql::cursor{next.text()}).get();
+        CHECK(page.rows.size() == (page.next.empty() ? 50 : 150));
+        CHECK(page.next.text().find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_") == std::string::npos);
+        seen.insert(seen.end(), page.rows.begin(), page.rows.end());
+        next = page.next;
+    } while (!next.empty());
+    CHECK((seen == count_from(5 * rows_each, rows_each)));
+
+    const cql::prepared same = db().prepare(text).get();
+    const cql::cursor second = db().fill_page<int>(cql::statement{text, 5}, 10, key, {}).get().next;
+    CHECK(db().fill_page<int>(same.bind(std::int64_t{5}), 1, key, second).get().rows == std::vector{5 * rows_each + 10});
+
+    const auto refused = [&](cql::statement query, const cql::cursor_key& with, const cql::cursor& from) {
+        check_error(failure_of(db().fill_page<int>(std::move(query), 10, with, from)), cql::errc::bad_cursor, {"start again"});
+    };
+    refused(same.bind(6), key, second);
+    refused(partition(5), key, second);
+    refused(same.bind(5), cql::cursor_key{std::string(32, 'x')}, second);
+    refused(same.bind(5), key, cql::cursor{second.text().substr(0, second.text().size() - 4)});
+    check_error(failure_of(db().fill_page<int>(same.bind("5"), 10, key, second)), cql::errc::type_mismatch);
+    check_error(failure_of(db().fill_page<int>(same.bind(5), 0)), cql::errc::invalid_argument);
+    check_error(failure_of(db().fill_page<std::string>(same.bind(-1), 10)), cql::errc::type_mismatch);
+}

@@ -88,6 +88,8 @@ std::string create_table(std::string_view columns) {
     return name;
 }
 
+bool speaks(cql::protocol_version version) { return config().values().protocol.value_or(cql::protocol_version::v5) >= version; }
+
 bool needs_real_server() { return instance().runs_if(!instance().embedded, "a real server"); }
 
 bool needs_restart() {

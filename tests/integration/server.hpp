@@ -28,6 +28,9 @@ const cql::session& db();
 /// Creates a table of `columns` in `keyspace()`, and returns its name.
 std::string create_table(std::string_view columns);
 
+/// Whether the tests run on at least this version.
+bool speaks(cql::protocol_version version);
+
 /// Each is true if the cluster suits the test. If not, it reports the test as left out, and the test returns.
 bool needs_real_server();
 bool needs_restart();

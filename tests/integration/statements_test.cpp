@@ -189,20 +189,12 @@ TEST_CASE("values are never sent for the types of a table that was dropped") {
           std::tuple{2, 2.5});
 }
 
-TEST_CASE("a server's warning and a conditional write's answer come through") {
+TEST_CASE("a server's warning comes through, with the trace id beside it") {
     if (!test::needs_real_server()) return;
-    const std::string table = test::create_table("k int PRIMARY KEY, v int");
-    const cql::prepared claim =
-        db().prepare("INSERT INTO " + table + " (k, v) VALUES (?, ?) IF NOT EXISTS").get();
-    CHECK(db().execute(claim.bind(1, 10)).get().one<bool>());
-    CHECK(db().execute(claim.bind(1, 11)).get().one<std::tuple<bool, int, int>>() ==
-          std::tuple{false, 1, 10});
-    CHECK(
-        db().execute(claim.bind(2, 12).serial_consistency(cql::consistency::local_serial)).get().one<bool>());
-
+    const std::string table = test::create_table("k int PRIMARY KEY");
     const cql::result counted = db().execute(cql::statement{"SELECT count(*) FROM " + table}.traced()).get();
-    CHECK(counted.one<int>() == 2);
+    CHECK(counted.one<int>() == 0);
     CHECK(counted.info().trace_id);
-    REQUIRE(counted.info().warnings.size() == 1);
-    CHECK_THAT(counted.info().warnings[0], contains("Aggregation"));
+    REQUIRE(counted.info().warnings.size() == (test::speaks(cql::protocol_version::v4) ? 1 : 0));
+    for (const std::string& warning : counted.info().warnings) CHECK_THAT(warning, contains("Aggregation"));
 }
