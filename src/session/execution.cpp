@@ -122,7 +122,7 @@ bool execution::detour() noexcept {
     const std::uint64_t epoch = worker_.core().statements().epoch();
     for (const statement_body& part : parts()) {
         if (!needs_preparing(part, epoch)) [[likely]] continue;
-        worker_.preparing().join(key_of(part, keyspace()), std::nullopt, *this);
+        worker_.preparing().join(preparation_key(part, keyspace()), std::nullopt, *this);
         return true;
     }
     return false;
@@ -132,7 +132,7 @@ void execution::on_prepared(const ref<const prepared_statement>& fresh) noexcept
     try {
         for (statement_body& part : parts()) {
             const bool is_plain_text = !part.target && !part.text->has_values;
-            if (!is_plain_text && key_of(part, keyspace()) == fresh->key()) adopt(part, fresh);
+            if (!is_plain_text && preparation_key(part, keyspace()) == fresh->key()) adopt(part, fresh);
         }
         examine();
     } catch (...) {

@@ -24,7 +24,7 @@ void execution::on_error(const error& cause, const endpoint& node) noexcept {
     if (cause.code() == errc::unprepared) {
         if (const statement_body* const part = forgotten_part(*cause.server())) {
             aim_at(node);
-            return worker_.preparing().join(key_of(*part, {}), node, *this);
+            return worker_.preparing().join(preparation_key(*part, {}), node, *this);
         }
     }
     // A conditional write can find too few replicas to commit what it has already won the right to.

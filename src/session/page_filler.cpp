@@ -52,7 +52,7 @@ private:
     /// The context is part of the cursor's format: the keyspace, the text and the values.
     void open_cursor() {
         const statement_body& body = statement_access::body(query_);
-        const statement_key source = key_of(body, session_->keyspace_override(statement_access::options(query_)));
+        const statement_key source = preparation_key(body, session_->keyspace_override(statement_access::options(query_)));
         context_.write_long_string(source.keyspace.empty() ? session_->values().keyspace : source.keyspace);
         context_.write_long_string(source.text);
         context_.append(body.values.view());

@@ -13,7 +13,7 @@ statement_traits admit(statement_body& part, session_core& core, std::string_vie
         throw error{errc::invalid_argument, "this statement was prepared by another session; prepare it on this one"};
     }
     if (!part.text) throw error{errc::invalid_argument, "this statement is empty, because it was moved from"};
-    if (const auto known = part.text->has_values ? core.find_prepared(key_of(part, keyspace)) : nullptr) {
+    if (const auto known = part.text->has_values ? core.find_prepared(preparation_key(part, keyspace)) : nullptr) {
         adopt(part, known);
         return known->traits;
     }

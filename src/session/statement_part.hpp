@@ -15,7 +15,7 @@ class session_core;
 }
 
 /// `keyspace` is that of the request, which counts only for text.
-[[nodiscard]] inline statement_key key_of(const statement_body& part, std::string_view keyspace) noexcept {
+[[nodiscard]] inline statement_key preparation_key(const statement_body& part, std::string_view keyspace) noexcept {
     return part.target ? target_of(part)->key() : statement_key{part.text->text, keyspace};
 }
 
