@@ -18,7 +18,7 @@ using policy_factory = std::function<std::unique_ptr<Policy>()>;
 /// A factory that constructs each `Policy` from copies of `args`.
 template <class Policy, class... Args>
 [[nodiscard]] auto make_policy(Args... args) {
-    return [=] { return std::make_unique<Policy>(args...); };
+    return [... args = std::move(args)] { return std::make_unique<Policy>(args...); };
 }
 
 /// What a policy may know of its loop. Time and chance come from here, so that a simulation can replay them.

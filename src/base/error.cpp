@@ -103,8 +103,12 @@ outcome outcome_of(errc code) noexcept {
 
 const std::error_category& error_category() noexcept {
     // Never destroyed, because a loop's thread may still use it while the program exits.
-    static const auto* const instance = new category;
-    return *instance;
+    static const union immortal {
+        category value;
+        constexpr immortal() : value{} {}
+        ~immortal() {}
+    } instance;
+    return instance.value;
 }
 
 struct error::data {

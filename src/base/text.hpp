@@ -1,6 +1,7 @@
 #pragma once
 
 #include <charconv>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -39,8 +40,8 @@ namespace cql::detail {
 template <class T>
 [[nodiscard]] std::optional<T> parse_integer(std::string_view text, int base = 10) noexcept {
     T value{};
-    const char* const last = text.data() + text.size();
-    const auto [end, problem] = std::from_chars(text.data(), last, value, base);
+    const char* const last = std::to_address(text.end());
+    const auto [end, problem] = std::from_chars(std::to_address(text.begin()), last, value, base);
     if (problem != std::errc{} || end != last) return std::nullopt;
     return value;
 }

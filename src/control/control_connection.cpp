@@ -75,6 +75,7 @@ void control_connection::stop() {
 
 void control_connection::start_round() {
     std::vector<endpoint> known;
+    known.reserve(membership_.members.size());
     for (const ring_member& member : membership_.members) known.push_back(member.node.endpoint);
     // So that the clients of a node that went down do not all turn to the same one.
     std::ranges::shuffle(known, std::mt19937_64{loop_.random_seed()});

@@ -153,7 +153,7 @@ TEST_CASE("close lets every accepted request end, while other threads go on subm
 }
 
 TEST_CASE("in a forked child the parent's session fails cleanly") {
-    const cql::session parents = db();
+    const cql::session& parents = db();
     const pid_t child = fork();
     if (child == 0) {
         const auto answer = parents.execute("SELECT key FROM system.local WHERE key = ?", "local").try_get();

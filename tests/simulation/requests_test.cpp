@@ -130,7 +130,7 @@ TEST_CASE("close fails what is left after its grace, each with the right outcome
     const cql::error interrupted = failure_of(std::move(sent));
     check_error(interrupted, cql::errc::closed);
     CHECK(interrupted.outcome() == cql::outcome::unknown);
-    CHECK(failure_of(std::move(queued)).outcome() == cql::outcome::not_executed);
+    CHECK(queued.try_get().error().outcome() == cql::outcome::not_executed);
     check_error(failure_of(std::move(preparing)), cql::errc::closed);
     check_error(failure_of(db.capacity()), cql::errc::closed);
 
@@ -150,7 +150,7 @@ TEST_CASE("callers share one PREPARE, each with its own deadline, and a failure 
     auto hasty = db.execute(cql::statement{text, 0}.timeout(1s));
     std::vector<cql::future<cql::result>> patient(30);
     for (int k = 0; k < 30; ++k) patient[k] = db.execute(text, k);
-    CHECK(failure_of(std::move(hasty)).outcome() == cql::outcome::not_executed);
+    CHECK(hasty.try_get().error().outcome() == cql::outcome::not_executed);
     w.cluster.release_held();
     for (int k = 0; k < 30; ++k) CHECK(patient[k].get().one<int>() == k);
     db.prepare(text).get();
