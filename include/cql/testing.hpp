@@ -24,7 +24,8 @@ namespace cql::testing {
 /// sockets any other thread may call; in virtual time, the cluster and its sessions belong to one thread.
 class cluster {
 public:
-    /// Returns once the nodes are listening. Throws `std::system_error` if the port is taken.
+    /// Returns once the nodes are listening. Throws `std::system_error` if the port is taken, and the
+    /// error of a statement of `init_script` that fails, with its line and column.
     explicit cluster(std::size_t nodes = 1);
     explicit cluster(const cluster_options& options);
     cluster(const cluster&) = delete;

@@ -2,14 +2,40 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
+#include <sstream>
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
+#include "base/text.hpp"
 #include "io/asio/asio_runtime.hpp"
 #include "testing/hosted_cluster.hpp"
 
 namespace {
+
+constexpr std::size_t max_nodes = 1000;
+
+/// The nodes for each `NAME:N` of --dc.
+std::vector<cql::testing::node_options> nodes_of(const std::vector<std::string>& datacenters) {
+    std::vector<cql::testing::node_options> nodes;
+    for (const std::string& each : datacenters) {
+        const std::size_t colon = each.rfind(':');
+        const auto count = cql::detail::parse_integer<std::size_t>(each.substr(colon + 1)).value_or(0);
+        if (colon == 0 || colon == std::string::npos || count == 0 || count > max_nodes - nodes.size()) {
+            throw std::invalid_argument{fmt::format(
+                "--dc takes NAME:N, such as eu:3, with up to {} nodes in all; got '{}'", max_nodes, each)};
+        }
+        nodes.insert(nodes.end(), count, {.datacenter = each.substr(0, colon)});
+    }
+    return nodes;
+}
+
+std::string read_file(const std::string& path) {
+    const std::ifstream file{path, std::ios::binary};
+    if (!file) throw std::system_error{errno, std::generic_category(), "cannot read " + path};
+    return (std::ostringstream{} << file.rdbuf()).str();
+}
 
 /// Serves until SIGTERM or SIGINT.
 void serve(const cql::testing::cluster_options& options, cql::server::benchmark_options benchmark) {
@@ -31,6 +57,8 @@ void serve(const cql::testing::cluster_options& options, cql::server::benchmark_
 
 int main(int argc, char** argv) {
     std::size_t nodes = 1;
+    std::vector<std::string> datacenters;
+    std::string init_file;
     std::uint16_t port = 9042;
     int max_protocol = 5;
     cql::server::benchmark_options benchmark;
@@ -38,24 +66,35 @@ int main(int argc, char** argv) {
     CLI::App program{"An in-memory Cassandra cluster for tests, on loopback only.", "cqlpp-server"};
     auto* const nodes_option =
         program.add_option("--nodes", nodes, "Nodes, on 127.0.0.1, 127.0.0.2 and so on");
-    nodes_option->check(CLI::Range(1, 1000))->capture_default_str();
+    nodes_option->check(CLI::Range(std::size_t{1}, max_nodes))->capture_default_str();
+    auto* const dc_option =
+        program.add_option("--dc", datacenters, "A datacenter with so many nodes; repeat it for more");
+    dc_option->type_name("NAME:N")->allow_extra_args(false)->excludes(nodes_option);
+    program.add_option("--init", init_file, "A file of CQL to run first")->check(CLI::ExistingFile);
     program.add_option("--port", port, "The port of every node; 0 takes a free one")->capture_default_str();
     program.add_option("--max-protocol", max_protocol, "The highest protocol version to accept")
         ->check(CLI::Range(3, 5))
         ->capture_default_str();
     program
         .add_flag("--canned", benchmark.canned, "For benchmarks: one node with ready-made answers on bench.*")
-        ->excludes(nodes_option);
+        ->excludes(nodes_option, dc_option);
     program.add_option("--answers-per-write", benchmark.answers_per_write,
                        "Write after this many answers, instead of once for each read");
     CLI11_PARSE(program, argc, argv);
 
     try {
-        serve({.nodes = std::vector<cql::testing::node_options>(nodes),
+        serve({.nodes = datacenters.empty() ? std::vector<cql::testing::node_options>(nodes)
+                                            : nodes_of(datacenters),
                .max_protocol = static_cast<cql::protocol_version>(max_protocol),
-               .port = port},
+               .port = port,
+               .init_script = init_file.empty() ? "" : read_file(init_file)},
               benchmark);
         return EXIT_SUCCESS;
+    } catch (const cql::error& failure) {
+        // The options are checked above, so only the file is left to be wrong.
+        fmt::print(stderr, "cqlpp-server: {}: {}\n", init_file,
+                   failure.server() ? failure.server()->message : failure.what());
+        return EXIT_FAILURE;
     } catch (const std::exception& failure) {
         const auto* const from_system = dynamic_cast<const std::system_error*>(&failure);
         const bool taken = from_system && from_system->code() == std::errc::address_in_use;

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "server/engine/script.hpp"
 #include "server/front/node_server.hpp"
 #include "server/system/system_keyspaces.hpp"
 
@@ -44,6 +45,7 @@ cluster::cluster(io::reactor& loop, const testing::cluster_options& options, ben
     for (const testing::node_options& node : options.nodes) join(node);
     create_system_keyspaces(shared_.db);
     if (benchmark.canned) create_benchmark_tables(shared_.db);
+    run_script(shared_.db, options.init_script, loop.wall_time());
 }
 
 cluster::~cluster() = default;

@@ -26,6 +26,16 @@ template <class... Args>
     reject_formatted(errc::invalid_query, format, fmt::make_format_args(args...));
 }
 
+/// Calls `work`. What the layers below the server throw about a value becomes an `errc::invalid_query`.
+auto rejecting_bad_values(const auto& work) {
+    try {
+        return work();
+    } catch (const error& problem) {
+        if (problem.server()) throw;
+        reject_invalid("{}", problem.what());
+    }
+}
+
 /// For what Cassandra can do and this server cannot: an `errc::invalid_query` that names `feature`.
 [[noreturn]] void not_implemented(std::string_view feature);
 

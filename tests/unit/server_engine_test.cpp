@@ -25,14 +25,12 @@ std::string show(const type& of, bytes_view bytes) {
     if (of.id() == type_id::bigint || of.id() == type_id::timestamp) {
         return std::to_string(detail::byte_reader{bytes}.read<std::int64_t>());
     }
-    std::string shown;
-    if (!server::is_collection(of)) {
-        for (const std::byte each : bytes) shown += fmt::format("{:02x}", std::to_integer<int>(each));
-        return shown;
-    }
+    if (!server::is_collection(of)) return detail::to_hex(bytes);
     std::size_t index = 0;
-    const auto show_item = [&](bytes_view item) { return show(server::item_type(of, index++), item); };
-    return fmt::format("[{}]", detail::join(server::items_of(of, bytes), show_item));
+    const auto show_item = [&](std::optional<bytes_view> item) {
+        return show(detail::item_type(of, index++), *item);
+    };
+    return fmt::format("[{}]", detail::join(detail::split_items(of, bytes), show_item));
 }
 
 detail::cell bound(const blob& bytes) { return {bytes.data(), static_cast<std::int32_t>(bytes.size())}; }
@@ -122,17 +120,17 @@ TEST_CASE("what is not implemented is refused by name", "[server]") {
     engine e;
     e.fill();
     for (const auto& [text, name] : std::vector<std::pair<std::string, std::string>>{
-             {"UPDATE t SET v = 'a' WHERE p = 1", "UPDATE"},
-             {"begin unlogged batch apply batch", "BEGIN UNLOGGED BATCH"},
-             {"CREATE TYPE a (b int)", "CREATE TYPE"},
-             {"CREATE TABLE u (a int PRIMARY KEY, b decimal)", "The type decimal"},
-             {"CREATE TABLE u (a int PRIMARY KEY) WITH default_time_to_live = 5", "default_time_to_live"},
-             {"INSERT INTO t (p, c, d) VALUES (1, 1, 1) IF NOT EXISTS", "IF NOT EXISTS"},
-             {"INSERT INTO t (p, c, d) VALUES (1, 1, 1) USING TTL 5", "USING TTL"},
-             {"SELECT DISTINCT p FROM t", "SELECT DISTINCT"},
-             {"SELECT max(c) FROM t", "max()"},
-             {"SELECT * FROM t WHERE p = 1 ORDER BY c", "ORDER BY"},
-             {"SELECT * FROM t WHERE v = 'a' ALLOW FILTERING", "ALLOW FILTERING"},
+             {"SELECT sum(c) FROM t", "sum()"},
+             {"SELECT JSON * FROM t", "SELECT JSON"},
+             {"SELECT p FROM t GROUP BY p", "GROUP BY"},
+             {"SELECT c + 1 FROM t", "operator +"},
+             {"SELECT CAST(c AS text) FROM t", "CAST"},
+             {"SELECT * FROM t WHERE v LIKE 'a%'", "LIKE"},
+             {"INSERT INTO t JSON '{}'", "INSERT JSON"},
+             {"CREATE MATERIALIZED VIEW m AS SELECT * FROM t", "CREATE MATERIALIZED VIEW"},
+             {"CREATE FUNCTION f ()", "CREATE FUNCTION"},
+             {"CREATE CUSTOM INDEX ON t (v) USING 'mine'", "index class 'mine'"},
+             {"GRANT ALL ON t TO me", "GRANT"},
          }) {
         const error thrown = e.failure(text);
         CHECK(thrown.code() == errc::invalid_query);
@@ -158,8 +156,9 @@ TEST_CASE("what Cassandra rejects gets its error code", "[server]") {
     rejects(errc::invalid_query, "SELECT * FROM t LIMIT 0", "strictly positive");
     rejects(errc::invalid_query, "INSERT INTO t (p, c) VALUES (1, 1)", "clustering keys are missing: d");
     rejects(errc::invalid_query, "INSERT INTO t (p, c, d) VALUES (null, 1, 1)", "Invalid null value");
-    rejects(errc::invalid_query, "INSERT INTO t (p, c, d) VALUES ('1', 1, 1)", "Invalid STRING constant (1)");
-    rejects(errc::invalid_query, "INSERT INTO t (p, c, d) VALUES (2147483648, 1, 1)", "Unable to make int");
+    rejects(errc::invalid_query, "INSERT INTO t (p, c, d) VALUES ('1', 1, 1)", "Invalid constant (1)");
+    rejects(errc::invalid_query, "INSERT INTO t (p, c, d) VALUES (2147483648, 1, 1)",
+            "Invalid constant (2147483648)");
     rejects(errc::invalid_query, "CREATE TABLE u (a list<int> PRIMARY KEY)", "non-frozen");
     rejects(errc::invalid_query, "ALTER TABLE t ADD v int", "already exists");
     rejects(errc::already_exists, "CREATE TABLE t (a int PRIMARY KEY)", "already existing table");

@@ -39,6 +39,8 @@ struct cluster_options {
     /// How long a trace takes to be written. Its row in `system_traces.sessions` is absent for the first
     /// half of that time, and has no duration for the second.
     std::chrono::nanoseconds trace_delay{};
+    /// CQL statements with semicolons between them, which run before any client is served.
+    std::string init_script;
 };
 
 }  // namespace cql::testing

@@ -3,7 +3,6 @@
 #include <string_view>
 
 #include "server/engine/plan.hpp"
-#include "server/language/ast.hpp"
 
 /// The way into the CQL engine, which knows no connection, frame or clock. Failures are thrown as the
 /// `cql::error` that a client is to get.

@@ -12,6 +12,7 @@
 #include <cql/column.hpp>
 #include <cql/schema_change.hpp>
 
+#include "server/language/ast.hpp"
 #include "server/storage/database.hpp"
 
 namespace cql::server {
@@ -34,6 +35,15 @@ struct execution {
     std::optional<std::int64_t> now_in_seconds;  ///< Stands for `now` where values expire.
     server::trace* trace = nullptr;
     std::vector<std::string>* warnings = nullptr;  ///< Where to leave any for the client.
+
+    /// The time by which values expire.
+    [[nodiscard]] std::int64_t seconds() const noexcept {
+        return now_in_seconds.value_or(
+            std::chrono::floor<std::chrono::seconds>(now.time_since_epoch()).count());
+    }
+    void warn(std::string warning) const {
+        if (warnings) warnings->push_back(std::move(warning));
+    }
 };
 
 struct page {
@@ -81,8 +91,7 @@ struct compiled_statement {
     std::unique_ptr<const server::plan> plan;
 };
 
-/// The values are the protocol's.
-enum class batch_type : std::uint8_t { logged, unlogged, counter };
+using ast::batch_type;
 
 struct batch_entry {
     const server::plan* plan;

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/text.hpp"
 #include "protocol/notation.hpp"
 #include "server/rejection.hpp"
-#include "server/storage/values.hpp"
 
 namespace cql::server {
 namespace {
@@ -32,7 +32,7 @@ request_kind kind_of(opcode code) {
 
 std::string_view read_text(byte_reader& in) {
     const std::string_view text = in.read_long_string();
-    if (!is_utf8(text)) reject(errc::protocol_error, "Cannot decode string as UTF8");
+    if (!detail::is_utf8(text)) reject(errc::protocol_error, "Cannot decode string as UTF8");
     return text;
 }
 

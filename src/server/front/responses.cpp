@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "base/text.hpp"
 #include "protocol/notation.hpp"
 #include "server/rejection.hpp"
 
@@ -41,7 +42,7 @@ void write_result_metadata(byte_buffer& out, const page_metadata& metadata,
 /// A message may quote any amount of a request, cut anywhere; clients expect a [string] of UTF-8.
 void write_message(byte_buffer& out, std::string message) {
     message.resize(std::min<std::size_t>(message.size(), UINT16_MAX));
-    if (!is_utf8(message))
+    if (!detail::is_utf8(message))
         std::ranges::replace_if(message, [](char each) { return (each & 0x80) != 0; }, '?');
     out.write_string(message);
 }

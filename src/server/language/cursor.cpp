@@ -1,7 +1,6 @@
 #include "server/language/cursor.hpp"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include <cql/type.hpp>
@@ -12,18 +11,6 @@ namespace cql::server {
 namespace {
 
 constexpr std::size_t max_markers = 65'535;
-
-constexpr auto reserved_words = std::to_array<std::string_view>({
-    "add",     "allow",    "alter",        "and",      "apply",    "asc",      "authorize", "batch",
-    "begin",   "by",       "columnfamily", "create",   "delete",   "desc",     "describe",  "drop",
-    "entries", "execute",  "false",        "from",     "full",     "grant",    "if",        "in",
-    "index",   "infinity", "insert",       "into",     "is",       "keyspace", "limit",     "materialized",
-    "modify",  "nan",      "norecursive",  "not",      "null",     "of",       "on",        "or",
-    "order",   "primary",  "rename",       "revoke",   "schema",   "select",   "set",       "table",
-    "to",      "token",    "true",         "truncate", "unlogged", "update",   "use",       "using",
-    "view",    "where",    "with",
-});
-static_assert(std::ranges::is_sorted(reserved_words));
 
 /// Removes the first word of `phrase` and returns it.
 std::string_view take_word(std::string_view& phrase) noexcept {
@@ -74,8 +61,7 @@ void cursor::refuse(std::initializer_list<std::string_view> phrases, std::string
 
 bool cursor::at_name() const {
     if (next_.is == lexeme::kind::quoted_name) return next_.text != R"("")";
-    return next_.is == lexeme::kind::word &&
-           !std::ranges::binary_search(reserved_words, std::string_view{next_.value()});
+    return next_.is == lexeme::kind::word && !detail::is_reserved(next_.text);
 }
 
 std::string cursor::name(std::string_view role) {
@@ -93,11 +79,13 @@ void cursor::fail_expecting(std::string_view expected) const {
 }
 
 void cursor::fail(std::string_view problem) const {
-    // As in Cassandra, lines count from 1 and columns from 0.
+    reject(errc::syntax_error, "{} {}", position(), problem);
+}
+
+std::string cursor::position() const {
     const std::string_view before = source_.substr(0, next_.offset);
     const std::size_t line_start = before.rfind('\n') + 1;
-    reject(errc::syntax_error, "line {}:{} {}", std::ranges::count(before, '\n') + 1,
-           before.size() - line_start, problem);
+    return fmt::format("line {}:{}", std::ranges::count(before, '\n') + 1, before.size() - line_start);
 }
 
 }  // namespace cql::server

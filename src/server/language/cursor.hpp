@@ -35,6 +35,7 @@ public:
     [[nodiscard]] lexeme peek_second() const noexcept { return detail::lexer{rest_}.next(); }
     lexeme take() noexcept;
 
+    [[nodiscard]] bool at_end() const noexcept { return next_.is == lexeme::kind::end; }
     [[nodiscard]] bool at(std::string_view phrase) const noexcept { return cursor{*this}.accept(phrase); }
     /// Passes over `phrase` if all of it comes next.
     bool accept(std::string_view phrase) noexcept;
@@ -69,6 +70,8 @@ public:
     /// Counts a bind marker, and returns how many came before it.
     std::size_t add_marker();
 
+    /// Such as `line 1:0`. As in Cassandra, lines count from 1 and columns from 0.
+    [[nodiscard]] std::string position() const;
     /// Says that `expected` should have come next.
     [[noreturn]] void fail_expecting(std::string_view expected) const;
     [[noreturn]] void fail(std::string_view problem) const;

@@ -1,3 +1,5 @@
+#include <array>
+
 #include "server/language/grammar.hpp"
 #include "server/rejection.hpp"
 
@@ -7,27 +9,61 @@ namespace {
 bool accept_keyspace(cursor& in) { return in.accept("KEYSPACE") || in.accept("SCHEMA"); }
 bool accept_table(cursor& in) { return in.accept("TABLE") || in.accept("COLUMNFAMILY"); }
 
-/// For what follows `verb` when it is neither a keyspace nor a table.
+/// For what follows `verb` when it is nothing that this server has.
 [[noreturn]] void other_object(const cursor& in, std::string_view verb) {
-    in.refuse({"TYPE", "INDEX", "CUSTOM INDEX", "MATERIALIZED VIEW", "FUNCTION", "AGGREGATE", "OR REPLACE",
-               "TRIGGER", "ROLE", "USER", "IDENTITY"},
-              verb);
-    in.fail_expecting("KEYSPACE or TABLE");
+    in.refuse(
+        {"MATERIALIZED VIEW", "FUNCTION", "AGGREGATE", "OR REPLACE", "TRIGGER", "ROLE", "USER", "IDENTITY"},
+        verb);
+    in.fail_expecting(verb == "ALTER" ? "KEYSPACE, TABLE or TYPE" : "KEYSPACE, TABLE, TYPE or INDEX");
+}
+
+std::string constant_text(cursor& in) {
+    const cursor start = in;
+    ast::term parsed = term(in);
+    if (parsed.is != ast::term::kind::constant) start.fail_expecting("a constant");
+    return std::move(parsed.constant.text);
+}
+
+ast::property_map property_map(cursor& in) {
+    ast::property_map entries;
+    if (in.accept("}")) return entries;
+    do {
+        const std::string name = constant_text(in);
+        in.expect(":");
+        entries[name] = constant_text(in);
+    } while (in.accept(","));
+    in.expect("}");
+    return entries;
 }
 
 void property(cursor& in, ast::properties& options) {
     const cursor start = in;
     const std::string name = in.name("the name of an option");
+    if (options.contains(name)) start.fail(fmt::format("Multiple definition for property '{}'", name));
     in.expect("=");
-    if (at_marker(in)) in.fail_expecting("a constant or a map");
-    if (!options.emplace(name, term(in)).second) {
-        start.fail(fmt::format("Multiple definition for property '{}'", name));
+    if (in.accept("{")) {
+        options[name] = property_map(in);
+    } else {
+        options[name] = constant_text(in);
     }
 }
 
-ast::column_declaration column_declaration(cursor& in) {
-    ast::column_declaration parsed{.name = column_name(in), .type = type_name(in)};
-    in.refuse({"STATIC", "MASKED"}, "A column that is");
+ast::properties properties(cursor& in) {
+    ast::properties options;
+    in.expect("WITH");
+    do {
+        property(in, options);
+    } while (in.accept("AND"));
+    return options;
+}
+
+ast::declaration field_declaration(cursor& in) {
+    return {.name = in.name("a field name"), .type = type_name(in)};
+}
+
+ast::declaration column_declaration(cursor& in) {
+    ast::declaration parsed{.name = column_name(in), .type = type_name(in), .is_static = in.accept("STATIC")};
+    in.refuse({"MASKED"}, "A column that is");
     return parsed;
 }
 
@@ -59,7 +95,7 @@ void table_element(cursor& in, ast::create_table& parsed) {
 ast::create_table create_table(cursor& in) {
     ast::create_table parsed;
     parsed.if_not_exists = in.accept("IF NOT EXISTS");
-    parsed.table = table_name(in);
+    parsed.target = table_name(in);
     in.expect("(");
     do {
         table_element(in, parsed);
@@ -77,44 +113,148 @@ ast::create_table create_table(cursor& in) {
     return parsed;
 }
 
-ast::create_keyspace create_keyspace(cursor& in) {
-    ast::create_keyspace parsed;
+ast::create_type create_type(cursor& in) {
+    ast::create_type parsed;
     parsed.if_not_exists = in.accept("IF NOT EXISTS");
-    parsed.name = keyspace_name(in);
-    in.expect("WITH");
+    if (in.peek().is == lexeme::kind::word && !in.peek_second().matches(".")) {
+        if (cursor ahead = in; type_name(ahead).is_built_in)
+            in.fail_expecting("a name that no built-in type has");
+    }
+    parsed.target = qualified_name(in, "a type name");
+    in.expect("(");
     do {
-        property(in, parsed.options);
-    } while (in.accept("AND"));
+        parsed.fields.push_back(field_declaration(in));
+    } while (in.accept(",") && !in.at(")"));
+    in.expect(")");
     return parsed;
+}
+
+ast::create_index create_index(cursor& in, bool is_custom) {
+    ast::create_index parsed;
+    parsed.if_not_exists = in.accept("IF NOT EXISTS");
+    if (!in.at("ON")) parsed.name = in.name("an index name");
+    in.expect("ON");
+    parsed.target = table_name(in);
+    in.expect("(");
+    const bool has_part = in.peek_second().matches("(") &&
+                          (in.at("KEYS") || in.at("VALUES") || in.at("ENTRIES") || in.at("FULL"));
+    if (has_part) {
+        parsed.part = in.take().value();
+        in.take();
+    }
+    parsed.column = column_name(in);
+    in.expect(has_part ? ") )" : ")");
+    if (in.accept("USING")) {
+        if (in.peek().is != lexeme::kind::string) in.fail_expecting("the name of a class, in quotes");
+        parsed.implementation = in.take().value();
+    } else if (is_custom) {
+        reject_invalid("CUSTOM index requires specifiying the index class");
+    }
+    in.refuse({"WITH OPTIONS"}, "CREATE INDEX ...");
+    return parsed;
+}
+
+std::pair<std::string, std::string> renaming(cursor& in) {
+    std::string from = in.name("the name to change");
+    in.expect("TO");
+    return {std::move(from), in.name("the new name")};
+}
+
+ast::alteration alteration(cursor& in, bool of_table) {
+    ast::alteration parsed;
+    parsed.if_exists = in.accept("IF EXISTS");
+    parsed.target = qualified_name(in, of_table ? "a table name" : "a type name");
+    if (in.accept("ADD")) {
+        parsed.lenient = in.accept("IF NOT EXISTS");
+        const auto declaration = of_table ? column_declaration : field_declaration;
+        parsed.added = of_table && in.at("(") ? in.parenthesised(declaration) : std::vector{declaration(in)};
+    } else if (in.accept("RENAME")) {
+        parsed.lenient = in.accept("IF EXISTS");
+        parsed.renamed = in.several(renaming, "AND");
+    } else if (in.accept("ALTER")) {
+        in.accept("IF EXISTS");
+        column_name(in);
+        in.refuse({"MASKED", "DROP MASKED"}, "ALTER ...");
+        in.expect("TYPE");
+        reject_invalid("Altering {} types is no longer supported", of_table ? "column" : "field");
+    } else if (of_table && in.accept("DROP")) {
+        in.refuse({"COMPACT STORAGE"}, "DROP");
+        parsed.lenient = in.accept("IF EXISTS");
+        parsed.dropped = in.at("(") ? in.parenthesised(column_name) : std::vector{column_name(in)};
+        in.refuse({"USING TIMESTAMP"}, "DROP ...");
+    } else if (of_table && in.at("WITH")) {
+        parsed.options = properties(in);
+    } else {
+        in.fail_expecting(of_table ? "ADD, DROP, RENAME or WITH" : "ADD or RENAME");
+    }
+    return parsed;
+}
+
+ast::removal removal(cursor& in, std::string_view role) {
+    const bool if_exists = in.accept("IF EXISTS");
+    return {qualified_name(in, role), if_exists};
 }
 
 }  // namespace
 
 ast::statement create(cursor& in) {
-    if (accept_keyspace(in)) return create_keyspace(in);
+    if (accept_keyspace(in)) {
+        const bool if_not_exists = in.accept("IF NOT EXISTS");
+        return ast::create_keyspace{keyspace_name(in), if_not_exists, properties(in)};
+    }
     if (accept_table(in)) return create_table(in);
+    if (in.accept("TYPE")) return create_type(in);
+    if (in.accept("INDEX")) return create_index(in, false);
+    if (in.accept("CUSTOM INDEX")) return create_index(in, true);
     other_object(in, "CREATE");
 }
 
 ast::statement alter(cursor& in) {
-    if (accept_keyspace(in)) not_implemented("ALTER KEYSPACE");
-    if (!accept_table(in)) other_object(in, "ALTER");
-    ast::add_columns parsed;
-    parsed.if_exists = in.accept("IF EXISTS");
-    parsed.table = table_name(in);
-    in.refuse({"ALTER", "DROP", "RENAME", "WITH"}, "ALTER TABLE ...");
-    in.expect("ADD");
-    parsed.if_not_exists = in.accept("IF NOT EXISTS");
-    parsed.columns = in.at("(") ? in.parenthesised(column_declaration) : std::vector{column_declaration(in)};
-    return parsed;
+    if (accept_keyspace(in)) {
+        const bool if_exists = in.accept("IF EXISTS");
+        return ast::alter_keyspace{keyspace_name(in), if_exists, properties(in)};
+    }
+    if (accept_table(in)) return ast::alter_table{alteration(in, true)};
+    if (in.accept("TYPE")) return ast::alter_type{alteration(in, false)};
+    other_object(in, "ALTER");
 }
 
 ast::statement drop(cursor& in) {
-    const bool is_keyspace = accept_keyspace(in);
-    if (!is_keyspace && !accept_table(in)) other_object(in, "DROP");
-    const bool if_exists = in.accept("IF EXISTS");
-    if (is_keyspace) return ast::drop_keyspace{keyspace_name(in), if_exists};
-    return ast::drop_table{table_name(in), if_exists};
+    if (accept_keyspace(in)) {
+        const bool if_exists = in.accept("IF EXISTS");
+        return ast::drop_keyspace{keyspace_name(in), if_exists};
+    }
+    if (accept_table(in)) return ast::drop_table{removal(in, "a table name")};
+    if (in.accept("TYPE")) return ast::drop_type{removal(in, "a type name")};
+    if (in.accept("INDEX")) return ast::drop_index{removal(in, "an index name")};
+    other_object(in, "DROP");
+}
+
+ast::describe describe(cursor& in) {
+    using enum ast::describe::kind;
+    in.refuse({"MATERIALIZED VIEW", "FUNCTION", "FUNCTIONS", "AGGREGATE", "AGGREGATES"}, "DESCRIBE");
+    ast::describe parsed{.with_system = in.at("FULL SCHEMA"), .alone = in.at("ONLY KEYSPACE")};
+    if (parsed.with_system || parsed.alone) in.take();
+    static constexpr auto words = std::to_array<std::pair<std::string_view, ast::describe::kind>>({
+        {"CLUSTER", cluster},
+        {"KEYSPACES", keyspaces},
+        {"TABLES", tables},
+        {"COLUMNFAMILIES", tables},
+        {"TYPES", types},
+        {"SCHEMA", schema},
+        {"KEYSPACE", keyspace},
+        {"TABLE", table},
+        {"COLUMNFAMILY", table},
+        {"TYPE", type},
+        {"INDEX", index},
+    });
+    for (const auto& [word, is] : words) {
+        if (parsed.is == any && in.accept(word)) parsed.is = is;
+    }
+    if (parsed.is == keyspace && in.at_name()) parsed.target.keyspace = keyspace_name(in);
+    if (parsed.is > keyspace) parsed.target = qualified_name(in, "what to describe");
+    in.refuse({"WITH INTERNALS"}, "DESCRIBE ...");
+    return parsed;
 }
 
 }  // namespace cql::server::grammar

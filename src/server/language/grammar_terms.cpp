@@ -1,89 +1,139 @@
 #include "server/language/grammar.hpp"
 #include "server/rejection.hpp"
+#include "types/native_types.hpp"
 
 namespace cql::server::grammar {
 namespace {
 
 using kind = ast::term::kind;
+using detail::scalar_literal;
 
-std::optional<kind> constant_kind(const lexeme& word) noexcept {
-    switch (word.is) {
-        case lexeme::kind::integer: return kind::integer;
-        case lexeme::kind::decimal: return kind::decimal;
-        case lexeme::kind::duration: return kind::duration;
-        case lexeme::kind::string: return kind::string;
-        case lexeme::kind::hex: return kind::hex;
-        case lexeme::kind::uuid: return kind::uuid;
-        default: break;
-    }
-    if (word.matches("NULL")) return kind::null;
-    if (word.matches("TRUE") || word.matches("FALSE")) return kind::boolean;
-    if (word.matches("NAN") || word.matches("INFINITY")) return kind::decimal;
-    return std::nullopt;
+/// The rule for the terms inside another.
+using item_rule = ast::term (*)(cursor&);
+
+bool at_call(const cursor& in) {
+    cursor ahead = in;
+    if (!ahead.at_name() && !ahead.at("TOKEN")) return false;
+    ahead.take();
+    if (ahead.accept(".")) ahead.take();
+    return ahead.at("(");
 }
 
 ast::term constant(cursor& in) {
+    if (in.accept("NULL")) return {};
     const bool negative = in.accept("-");
-    const std::optional<kind> is = constant_kind(in.peek());
-    if (negative && is != kind::integer && is != kind::decimal && is != kind::duration) {
-        in.fail_expecting("a number");
-    }
-    if (!is) in.fail_expecting("a value");
-    ast::term parsed{.is = *is, .text = in.take().value()};
-    if (negative) parsed.text.insert(parsed.text.begin(), '-');
-    return parsed;
+    std::optional<scalar_literal> literal = scalar_literal::of(in.peek(), negative);
+    if (!literal && negative && (at_marker(in) || in.at_name() || in.at("(")))
+        not_implemented("The operator -");
+    if (!literal) in.fail_expecting(negative ? "a number" : "a value");
+    in.take();
+    return {.is = kind::constant, .constant = std::move(*literal)};
 }
 
 ast::term marker(cursor& in) {
     ast::term parsed{.is = kind::marker, .marker = in.add_marker()};
-    if (in.take().matches(":")) parsed.text = in.name("the name of a marker");
+    if (in.take().matches(":")) parsed.name = in.name("the name of a marker");
     return parsed;
 }
 
-ast::term list(cursor& in) {
-    ast::term parsed{.is = kind::list};
-    if (!in.at("]")) parsed.items = in.several(term);
-    in.expect("]");
+ast::term sequence(cursor& in, kind is, std::string_view end, item_rule item) {
+    ast::term parsed{.is = is};
+    if (is == kind::tuple || !in.at(end)) parsed.items = in.several(item);
+    in.expect(end);
     return parsed;
 }
 
-ast::term set_or_map(cursor& in) {
+/// A set, a map or a user type's value, behind its brace.
+ast::term braced(cursor& in, item_rule item) {
     ast::term parsed{.is = kind::set};
     if (in.accept("}")) return parsed;
-    if (in.at_name() && in.peek_second().matches(":")) not_implemented("A user-defined type's literal");
+    if (at_column(in) && in.peek_second().matches(":")) parsed.is = kind::user_type;
     do {
-        parsed.items.push_back(term(in));
-        if (parsed.items.size() == 1 && in.at(":")) parsed.is = kind::map;
-        if (parsed.is == kind::map) {
+        if (parsed.is == kind::user_type) {
+            parsed.fields.push_back(in.name("a field name"));
+        } else {
+            parsed.items.push_back(item(in));
+            if (parsed.items.size() == 1 && in.at(":")) parsed.is = kind::map;
+        }
+        if (parsed.is != kind::set) {
             in.expect(":");
-            parsed.items.push_back(term(in));
+            parsed.items.push_back(item(in));
         }
     } while (in.accept(","));
     in.expect("}");
     return parsed;
 }
 
-ast::term simple_term(cursor& in) {
-    if (at_marker(in)) return marker(in);
-    if (in.accept("[")) return list(in);
-    if (in.accept("{")) return set_or_map(in);
-    if (in.at("(")) not_implemented("A tuple or a type cast");
-    if (in.at_name() || in.at("TOKEN")) {
-        const lexeme second = in.peek_second();
-        if (second.matches("(")) not_implemented(fmt::format("The function {}()", in.peek().value()));
-        if (second.matches(".")) not_implemented("A function with a keyspace");
+ast::term call(cursor& in, item_rule item) {
+    std::string name = in.take().value();
+    if (in.accept(".")) {
+        if (name != "system") not_implemented("A user-defined function");
+        name = in.take().value();
     }
+    if (name == "cast") not_implemented("CAST");
+    in.expect("(");
+    ast::term parsed = name == "count" && in.accept("* )") ? ast::term{.is = kind::call}
+                                                           : sequence(in, kind::call, ")", item);
+    parsed.name = std::move(name);
+    return parsed;
+}
+
+/// Behind a parenthesis: whether it holds a type. Where columns may occur, a user type's name is taken for
+/// one.
+bool at_hint(const cursor& in, bool allows_columns) {
+    if (in.peek().is == lexeme::kind::word && in.peek_second().matches("<")) return true;
+    if (!at_column(in) || !in.peek_second().matches(")")) return false;
+    return !allows_columns || detail::native_type_named(in.peek().value()).has_value();
+}
+
+ast::term primary(cursor& in, item_rule item) {
+    const cursor::nesting level{in};
+    const bool allows_columns = item == selected_term;
+    if (at_marker(in)) return marker(in);
+    if (in.accept("[")) return sequence(in, kind::list, "]", item);
+    if (in.accept("{")) return braced(in, item);
+    if (in.accept("(")) {
+        if (!at_hint(in, allows_columns)) return sequence(in, kind::tuple, ")", item);
+        ast::term parsed{.is = kind::hint, .hinted = type_name(in)};
+        in.expect(")");
+        parsed.items.push_back(primary(in, item));
+        return parsed;
+    }
+    if (at_call(in)) return call(in, item);
+    if (allows_columns && at_column(in)) return {.is = kind::column, .name = column_name(in)};
     return constant(in);
+}
+
+/// `whole` with any fields and elements that are picked from it.
+ast::term picked_from(cursor& in, ast::term whole) {
+    if (!in.at(".") && !in.at("[")) return whole;
+    const cursor::nesting level{in};
+    ast::term part{.is = in.take().matches(".") ? kind::field : kind::element};
+    part.items.push_back(std::move(whole));
+    if (part.is == kind::field) {
+        part.name = in.name("a field name");
+    } else {
+        if (!in.at(".")) part.items.push_back(term(in));
+        if (in.at(".")) not_implemented("Selecting a slice of a collection");
+        in.expect("]");
+    }
+    return picked_from(in, std::move(part));
+}
+
+ast::term without_arithmetic(const cursor& in, ast::term parsed) {
+    in.refuse({"+", "-", "*", "/", "%"}, "The operator");
+    return parsed;
 }
 
 }  // namespace
 
-ast::term term(cursor& in) {
-    const cursor::nesting level{in};
-    ast::term parsed = simple_term(in);
-    in.refuse({"+", "-", "*", "/", "%"}, "The operator");
-    return parsed;
+ast::term term(cursor& in) { return without_arithmetic(in, simple_term(in)); }
+
+ast::term selected_term(cursor& in) {
+    return without_arithmetic(in, picked_from(in, primary(in, selected_term)));
 }
+
+ast::term simple_term(cursor& in) { return primary(in, term); }
 
 ast::term integer_term(cursor& in) {
     if (at_marker(in)) return marker(in);
@@ -94,37 +144,6 @@ ast::term integer_term(cursor& in) {
 
 bool at_marker(const cursor& in) noexcept { return in.at("?") || in.at(":"); }
 
-ast::type_name type_name(cursor& in) {
-    const cursor::nesting level{in};
-    if (in.peek().is == lexeme::kind::string) not_implemented("A custom type");
-    if (in.at("VECTOR <")) not_implemented("The type vector");
-    if (in.at("TUPLE <")) not_implemented("The type tuple");
-
-    const bool is_map = in.at("MAP <");
-    if (!is_map && !in.at("SET") && !in.at("LIST <") && !in.at("FROZEN <")) {
-        ast::type_name simple{.name = in.name("a type")};
-        if (in.at(".")) not_implemented("A user-defined type");
-        return simple;
-    }
-    ast::type_name parsed{.name = in.take().value()};
-    in.expect("<");
-    parsed.parameters.push_back(type_name(in));
-    if (is_map) {
-        in.expect(",");
-        parsed.parameters.push_back(type_name(in));
-    }
-    in.expect(">");
-    return parsed;
-}
-
-ast::table_name table_name(cursor& in) {
-    std::string first = in.name("a table name");
-    if (!in.accept(".")) return {.name = std::move(first)};
-    return {.keyspace = std::move(first), .name = in.name("a table name")};
-}
-
-std::string keyspace_name(cursor& in) { return in.name("a keyspace name"); }
-
-std::string column_name(cursor& in) { return in.name("a column name"); }
+bool at_column(const cursor& in) { return in.at_name() && !scalar_literal::of(in.peek()) && !at_call(in); }
 
 }  // namespace cql::server::grammar

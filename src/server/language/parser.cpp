@@ -7,13 +7,17 @@ namespace {
 
 ast::statement statement(cursor& in) {
     if (in.accept("SELECT")) return grammar::select(in);
-    if (in.accept("INSERT")) return grammar::insert(in);
+    if (std::optional<ast::write> write = grammar::write(in)) return std::move(*write);
+    if (in.accept("BEGIN")) return grammar::batch(in);
     if (in.accept("CREATE")) return grammar::create(in);
     if (in.accept("ALTER")) return grammar::alter(in);
     if (in.accept("DROP")) return grammar::drop(in);
     if (in.accept("USE")) return ast::use{grammar::keyspace_name(in)};
-    in.refuse({"UPDATE", "DELETE", "TRUNCATE", "BEGIN BATCH", "BEGIN UNLOGGED BATCH", "BEGIN COUNTER BATCH",
-               "DESCRIBE", "DESC", "GRANT", "REVOKE", "LIST", "ADD IDENTITY"});
+    if (in.accept("DESCRIBE") || in.accept("DESC")) return grammar::describe(in);
+    if (in.accept("TRUNCATE TABLE") || in.accept("TRUNCATE COLUMNFAMILY") || in.accept("TRUNCATE")) {
+        return ast::truncate{grammar::table_name(in)};
+    }
+    in.refuse({"GRANT", "REVOKE", "LIST", "ADD IDENTITY"});
     in.fail_expecting("a statement");
 }
 
@@ -21,10 +25,16 @@ ast::statement statement(cursor& in) {
 
 ast::statement parse(std::string_view text) {
     cursor in{text};
+    ast::statement parsed = parse_next(in);
+    if (!in.at_end()) in.fail_expecting("the end of the statement");
+    return parsed;
+}
+
+ast::statement parse_next(cursor& in) {
     ast::statement parsed = statement(in);
+    if (!in.at(";") && !in.at_end()) in.fail_expecting("the end of the statement");
     while (in.accept(";")) {
     }
-    if (in.peek().is != lexeme::kind::end) in.fail_expecting("the end of the statement");
     return parsed;
 }
 

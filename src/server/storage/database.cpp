@@ -38,11 +38,12 @@ void database::catch_up(std::chrono::system_clock::time_point now) {
 
 uuid database::new_uuid() noexcept {
     const std::uint64_t high = random_();
-    return random_uuid(high, random_());
+    return uuid::from_random(high, random_());
 }
 
-uuid database::new_time_uuid(std::chrono::system_clock::time_point at) noexcept {
-    return time_uuid(at, random_());
+uuid database::new_time_uuid(std::chrono::system_clock::time_point at) {
+    last_uuid_time_ = std::max(last_uuid_time_ + uuid::ticks{1}, std::chrono::floor<uuid::ticks>(at));
+    return uuid::from_time(last_uuid_time_, random_());
 }
 
 std::int64_t database::new_timestamp(std::chrono::system_clock::time_point now) noexcept {

@@ -42,7 +42,8 @@ public:
     [[nodiscard]] std::shared_ptr<table> table_named(std::string_view keyspace, std::string_view name);
 
     [[nodiscard]] uuid new_uuid() noexcept;
-    [[nodiscard]] uuid new_time_uuid(std::chrono::system_clock::time_point at) noexcept;
+    /// Always later than the last.
+    [[nodiscard]] uuid new_time_uuid(std::chrono::system_clock::time_point at);
     /// For a write that came without a timestamp: `now` in microseconds, but always above the last.
     [[nodiscard]] std::int64_t new_timestamp(std::chrono::system_clock::time_point now) noexcept;
 
@@ -56,6 +57,8 @@ public:
     membership members;
     std::map<std::string, keyspace, std::less<>> keyspaces;
     uuid schema_version;
+    /// The furthest place that any list's item has taken. Those that are prepended take its negatives.
+    std::int64_t last_list_place = 0;
     /// The changes of the schema that clients have yet to be told of.
     std::vector<schema_change> unannounced;
 
@@ -63,6 +66,7 @@ private:
     std::multimap<std::chrono::system_clock::time_point, std::function<void()>> deferred_;
     std::mt19937_64 random_;
     std::int64_t last_timestamp_ = 0;
+    std::chrono::sys_time<uuid::ticks> last_uuid_time_;
 };
 
 }  // namespace cql::server

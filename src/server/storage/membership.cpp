@@ -97,10 +97,18 @@ void membership::require_replicas(const keyspace& space, const token& position, 
     require_up(owners, {}, quorum_of(factor(space)), level);
 }
 
-void membership::require_all_ranges(const keyspace& space, consistency level, std::size_t coordinator) const {
+void membership::require_range(const keyspace& space, const std::optional<token>& first,
+                               const std::optional<token>& last, consistency level,
+                               std::size_t coordinator) const {
+    std::optional<token> lowest;
     for (const member& each : members_) {
-        for (const token& end : each.tokens) require_replicas(space, end, level, coordinator);
+        for (const token& end : each.tokens) {
+            lowest = std::min(lowest.value_or(end), end);
+            if (end > first && end <= last.value_or(end)) require_replicas(space, end, level, coordinator);
+        }
     }
+    // Past the highest token, the ring wraps around to the lowest.
+    if (lowest) require_replicas(space, last.value_or(*lowest), level, coordinator);
 }
 
 void membership::require_up(std::span<const node* const> replicas, std::string_view datacenter, int required,

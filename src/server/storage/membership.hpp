@@ -44,8 +44,9 @@ public:
     /// Throws `errc::unavailable` unless enough replicas of `position` are up, as `coordinator` counts them.
     void require_replicas(const keyspace& space, const token& position, consistency level,
                           std::size_t coordinator) const;
-    /// The same for every token.
-    void require_all_ranges(const keyspace& space, consistency level, std::size_t coordinator) const;
+    /// The same for every token from `first` to `last`, or to the ends of the ring.
+    void require_range(const keyspace& space, const std::optional<token>& first,
+                       const std::optional<token>& last, consistency level, std::size_t coordinator) const;
 
 private:
     void forget_ring() noexcept;

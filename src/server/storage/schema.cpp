@@ -1,12 +1,20 @@
 #include "server/storage/schema.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "server/rejection.hpp"
+#include "types/lexer.hpp"
 
 namespace cql::server {
 
 using role = column_definition::role;
+
+std::string index_definition::target() const {
+    static constexpr auto names = std::to_array<std::string_view>({"", "keys", "values", "entries", "full"});
+    if (of == part::simple) return detail::spell_name(column);
+    return fmt::format("{}({})", names.at(static_cast<std::size_t>(of)), detail::spell_name(column));
+}
 
 table::table(std::string keyspace, std::string name, uuid id, partitioner scheme,
              std::vector<column_definition> partition_key, std::vector<column_definition> clustering_key)
@@ -16,7 +24,7 @@ table::table(std::string keyspace, std::string name, uuid id, partitioner scheme
       scheme_{scheme},
       partition_key_size_{partition_key.size()},
       clustering_key_size_{clustering_key.size()},
-      data_{order_of(clustering_key)} {
+      data_{key_order{clustering_key}} {
     const auto add_key = [this](std::vector<column_definition>& parts, role is) {
         for (std::size_t position = 0; column_definition & part : parts) {
             part.is = is;
@@ -40,36 +48,66 @@ const column_definition& table::column(std::string_view name) const {
 }
 
 void table::add_column(column_definition added) {
-    added.is = role::regular;
-    added.position = columns_.size() - partition_key_size_ - clustering_key_size_;
+    added.position = slots_used_++;
+    if (const auto earlier = dropped_.find(added.name); earlier != dropped_.end())
+        added.dropped_at = earlier->second.dropped_at;
+    has_counters_ = has_counters_ || added.type.id() == type_id::counter;
     const auto follows = [&](const column_definition& other) {
-        return other.is == role::regular && other.name > added.name;
+        return std::tie(other.is, other.name) > std::tie(added.is, added.name);
     };
     const auto place = std::ranges::find_if(columns_, follows);
     columns_.insert(place, std::move(added));
 }
 
+void table::drop_column(std::string_view name, std::int64_t timestamp) {
+    const auto found = std::ranges::find(columns_, name, &column_definition::name);
+    data_.drop(*found);
+    found->dropped_at = timestamp;
+    dropped_.insert_or_assign(found->name, *found);
+    columns_.erase(found);
+}
+
+void table::rename_column(std::string_view from, std::string to) {
+    std::ranges::find(columns_, from, &column_definition::name)->name = std::move(to);
+}
+
+bool table::update(const type& user_type) {
+    bool has_it = false;
+    for (column_definition& each : columns_) {
+        if (!involves_user_type(each.type, user_type.name())) continue;
+        each.type = with_user_type(each.type, user_type);
+        has_it = true;
+    }
+    data_.clustering().set_columns(clustering_key());
+    return has_it;
+}
+
 void table::put(const named_values& values) {
     key partition_key(partition_key_size_);
-    key clustering_key(clustering_key_size_);
+    row_update update{.clustering_key = key(clustering_key_size_), .marker = {++puts_}};
+    std::int64_t last_list_place = 0;
     for (const auto& [name, content] : values) {
         const column_definition& target = column(name);
         if (target.is == role::partition_key) partition_key[target.position] = content.value();
-        if (target.is == role::clustering) clustering_key[target.position] = content.value();
+        if (target.is == role::clustering) (*update.clustering_key)[target.position] = content.value();
+        if (!target.is_key()) overwrite(update.cells, target, content, update.marker, last_list_place);
     }
-    row& written = data_.insert(partition_position::of(scheme_, partition_key), partition_key,
-                                std::move(clustering_key));
-    ++puts_;
-    for (const auto& [name, content] : values) {
-        const column_definition& target = column(name);
-        if (target.is == role::regular) written.write(target.position, {content, puts_});
-    }
+    mutation change{partition_position::of(scheme_, partition_key), partition_key};
+    change.rows.push_back(std::move(update));
+    data_.apply(std::move(change));
 }
 
-key_order order_of(std::span<const column_definition> columns) {
-    std::vector<key_order::part> parts;
-    for (const column_definition& column : columns) parts.push_back({column.type, column.descending});
-    return key_order{std::move(parts)};
+std::vector<std::string> user_type::spell_fields() const {
+    std::vector<std::string> spelled;
+    for (const cql::type& field : type.parameters())
+        spelled.push_back(spell(field, unfrozen_fields[spelled.size()]));
+    return spelled;
+}
+
+table* keyspace::find_indexed(std::string_view index) const noexcept {
+    const auto found = std::ranges::find_if(
+        tables, [&](const auto& entry) { return entry.second->indexes.contains(index); });
+    return found == tables.end() ? nullptr : found->second.get();
 }
 
 void keyspace::require_modifiable() const {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <initializer_list>
 #include <map>
 #include <memory>
 #include <string>
@@ -13,19 +12,20 @@
 
 namespace cql::server {
 
-struct column_definition {
-    enum class role : std::uint8_t { partition_key, clustering, regular };
+/// It holds no data: it only decides which queries need no ALLOW FILTERING.
+struct index_definition {
+    enum class part : std::uint8_t { simple, keys, values, entries, full };
 
-    std::string name;
-    cql::type type = type_id::blob;
-    std::string declared_type;  ///< As the schema tables spell it, with `frozen`.
-    bool multi_cell = false;    ///< A collection that is not frozen, which is null when it is empty.
-    role is = role::regular;
-    std::size_t position = 0;  ///< Its place in its key; for a regular column, its slot in a `row`.
-    bool descending = false;
+    std::string column;
+    part of = part::simple;
+    std::string storage_attached_as;  ///< The class name it was made with; empty for a legacy index.
+
+    [[nodiscard]] bool is_storage_attached() const noexcept { return !storage_attached_as.empty(); }
+    /// Such as `keys(tags)`.
+    [[nodiscard]] std::string target() const;
 };
 
-/// A table's definition and its rows. A reference to a column is valid until the next `add_column`.
+/// A table's definition and its rows. A reference to a column is valid until its columns change.
 class table {
 public:
     using named_values = std::vector<std::pair<std::string_view, value>>;
@@ -41,7 +41,7 @@ public:
     [[nodiscard]] const uuid& id() const noexcept { return id_; }
     [[nodiscard]] partitioner scheme() const noexcept { return scheme_; }
 
-    /// In the order of `SELECT *`: the primary key, and then the rest by name.
+    /// In the order of `SELECT *`: the primary key, the static columns by name, and the rest by name.
     [[nodiscard]] std::span<const column_definition> columns() const noexcept { return columns_; }
     [[nodiscard]] std::span<const column_definition> partition_key() const noexcept {
         return columns().first(partition_key_size_);
@@ -52,16 +52,27 @@ public:
     [[nodiscard]] const column_definition* find_column(std::string_view name) const noexcept;
     /// Throws `errc::invalid_query` if there is none.
     [[nodiscard]] const column_definition& column(std::string_view name) const;
-    /// Adds a regular column, whose name must be new.
+    /// Those that were dropped, even if they were added again, by name.
+    [[nodiscard]] const auto& dropped_columns() const noexcept { return dropped_; }
+    /// Whether it was made for counters.
+    [[nodiscard]] bool has_counters() const noexcept { return has_counters_; }
+
+    /// These check nothing. A column that is added or dropped must be static or regular.
     void add_column(column_definition added);
+    void drop_column(std::string_view name, std::int64_t timestamp);
+    void rename_column(std::string_view from, std::string to);
+    /// Takes on the new form of a user type, and says whether any column has it.
+    bool update(const type& user_type);
 
     [[nodiscard]] store& data() noexcept { return data_; }
+    [[nodiscard]] const store& data() const noexcept { return data_; }
     /// Sets columns of one row, whatever they held. For the server's own tables: nothing is checked.
     void put(const named_values& values);
 
     /// Its options, by their column in `system_schema.tables`.
     std::map<std::string, blob, std::less<>> options;
-    /// If set, `data()` stays empty, and the rows are made for each read.
+    std::map<std::string, index_definition, std::less<>> indexes;
+    /// If set, it makes the rows anew for each read.
     row_source source;
     /// Grows with each change after which the statements on it must be compiled again, its end included.
     std::uint64_t revision = 0;
@@ -75,11 +86,18 @@ private:
     std::size_t clustering_key_size_;
     store data_;
     std::vector<column_definition> columns_;
+    std::map<std::string, column_definition, std::less<>> dropped_;
+    std::size_t slots_used_ = 0;
+    bool has_counters_ = false;
     std::int64_t puts_ = 0;
 };
 
-/// The order of the values of `columns`.
-[[nodiscard]] key_order order_of(std::span<const column_definition> columns);
+struct user_type {
+    cql::type type;
+    std::vector<bool> unfrozen_fields;  ///< Collections that were declared without `frozen`.
+
+    [[nodiscard]] std::vector<std::string> spell_fields() const;
+};
 
 /// As in `system_schema.keyspaces`.
 using replication_settings = std::map<std::string, std::string>;
@@ -103,9 +121,12 @@ struct keyspace {
     bool durable_writes = true;
     owner owned_by = owner::user;
     std::map<std::string, std::shared_ptr<table>, std::less<>> tables;
+    std::map<std::string, user_type, std::less<>> types;
 
     /// Throws `errc::unauthorized` unless clients may change it.
     void require_modifiable() const;
+    /// The table that has an index of that name, or null.
+    [[nodiscard]] table* find_indexed(std::string_view index) const noexcept;
 };
 
 }  // namespace cql::server

@@ -2,68 +2,56 @@
 
 #include <algorithm>
 
-#include "server/rejection.hpp"
-
 namespace cql::server {
-namespace {
 
-bool supersedes(const stored_cell& update, const stored_cell& current) noexcept {
-    if (update.written_at != current.written_at) return update.written_at > current.written_at;
-    if (!update.value || !current.value) return !update.value;
-    return detail::as_text(*update.value) > detail::as_text(*current.value);
+const row* partition::find(const std::optional<server::key>& clustering_key) const {
+    if (!clustering_key) return &statics;
+    const auto found = rows.find(*clustering_key);
+    return found == rows.end() ? nullptr : &found->second;
 }
 
-blob routing_key_of(const key& parts) {
-    if (parts.size() == 1) return parts.front();
-    detail::byte_buffer out;
-    for (const blob& part : parts) {
-        check_key_size(part.size());
-        out.write_short_bytes(part);
-        out.write(std::uint8_t{0});
+const partition* store::find(const partition_position& where) const noexcept {
+    const auto found = index_.find(where);
+    return found == index_.end() ? nullptr : &(*found)->second;
+}
+
+void store::apply(mutation change) {
+    auto found = index_.find(change.where);
+    if (found == index_.end()) {
+        partition added{std::move(change.partition_key), decltype(partition::rows){clustering_}};
+        found = index_.insert(&*partitions_.emplace(std::move(change.where), std::move(added)).first).first;
     }
-    return detail::to_blob(out.view());
+    partition& target = (*found)->second;
+    for (range_tombstone& deletion : change.tombstones) apply(target, std::move(deletion));
+    for (row_update& update : change.rows) apply(target, update);
 }
 
-}  // namespace
-
-bool key_order::operator()(const key& row, const key_bound& bound) const {
-    const auto order = compare_common(row, bound.prefix);
-    return std::is_eq(order) ? bound.after : std::is_lt(order);
-}
-
-std::weak_ordering key_order::compare_common(const key& a, const key& b) const {
-    for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
-        const auto& [of, descending] = (*parts_)[i];
-        const auto order = descending ? compare(of, b[i], a[i]) : compare(of, a[i], b[i]);
-        if (std::is_neq(order)) return order;
+void store::apply(partition& target, range_tombstone deletion) const {
+    if (deletion.is_whole_partition) target.statics.erase_until(deletion.deleted_at, true);
+    auto next = target.rows.lower_bound(deletion.rows.start);
+    while (next != target.rows.end() && clustering_(next->first, deletion.rows.end)) {
+        next->second.erase_until(deletion.deleted_at, false);
+        next = next->second.is_empty() ? target.rows.erase(next) : std::next(next);
     }
-    return std::weak_ordering::equivalent;
+    std::erase_if(target.tombstones, [&](const range_tombstone& older) {
+        return older.deleted_at <= deletion.deleted_at &&
+               !clustering_(older.rows.start, deletion.rows.start) &&
+               !clustering_(deletion.rows.end, older.rows.end);
+    });
+    target.tombstones.push_back(std::move(deletion));
 }
 
-const stored_cell& row::cell(std::size_t slot) const noexcept {
-    static const stored_cell unwritten;
-    return slot < cells_.size() ? cells_[slot] : unwritten;
-}
-
-void row::write(std::size_t slot, stored_cell update) {
-    if (slot >= cells_.size()) cells_.resize(slot + 1);
-    if (supersedes(update, cells_[slot])) cells_[slot] = std::move(update);
-}
-
-partition_position partition_position::of(partitioner scheme, const key& partition_key) {
-    blob routing_key = routing_key_of(partition_key);
-    if (routing_key.empty()) reject_invalid("Key may not be empty");
-    check_key_size(routing_key.size());
-    return {token::of(scheme, routing_key).value(), std::move(routing_key)};
-}
-
-row& store::insert(partition_position where, const key& partition_key, key clustering_key) {
-    auto found = partitions_.lower_bound(where);
-    if (found == partitions_.end() || where < found->first) {
-        partition added{.key = partition_key, .rows = decltype(partition::rows){clustering_}};
-        found = partitions_.emplace_hint(found, std::move(where), std::move(added));
+void store::apply(partition& target, row_update& update) const {
+    std::int64_t shadow = never;
+    for (const range_tombstone& each : target.tombstones) {
+        if (update.clustering_key && each.deleted_at > shadow &&
+            clustering_.holds(each.rows, *update.clustering_key))
+            shadow = each.deleted_at;
     }
-    return found->second.rows[std::move(clustering_key)];
+    row& written = update.clustering_key ? target.rows[std::move(*update.clustering_key)] : target.statics;
+    if (update.deleted_at != never) written.erase_until(update.deleted_at, true);
+    written.mark(update.marker, shadow);
+    for (cell_write& each : update.cells) written.write(std::move(each), shadow);
 }
 
 void store::purge(const partition_position& where, const key& prefix) {
@@ -71,11 +59,21 @@ void store::purge(const partition_position& where, const key& prefix) {
     if (found == partitions_.end()) return;
     auto& rows = found->second.rows;
     rows.erase(rows.lower_bound(key_bound{prefix, false}), rows.lower_bound(key_bound{prefix, true}));
-    if (rows.empty()) partitions_.erase(found);
+    if (!rows.empty()) return;
+    index_.erase(&*found);
+    partitions_.erase(found);
 }
 
-void check_key_size(std::size_t size) {
-    if (size > UINT16_MAX) reject_invalid("Key length of {} is longer than maximum of {}", size, UINT16_MAX);
+void store::drop(const column_definition& column) noexcept {
+    for (auto& [where, each] : partitions_) {
+        each.statics.drop(column);
+        for (auto& [clustering_key, cells] : each.rows) cells.drop(column);
+    }
+}
+
+void store::clear() noexcept {
+    index_.clear();
+    partitions_.clear();
 }
 
 }  // namespace cql::server

@@ -8,15 +8,15 @@ blob port_of(const member& about) { return encode_integer(std::int32_t{about.nod
 
 /// Adds a row of `values` and of what all three tables have.
 void put_node(const database& db, table& rows, const member& about, table::named_values values) {
-    std::vector<blob> tokens;
+    std::vector<std::string> tokens;
     tokens.reserve(about.tokens.size());
-    for (const token& each : about.tokens) tokens.push_back(encode_text(to_string(each)));
+    for (const token& each : about.tokens) tokens.push_back(to_string(each));
     values.emplace_back("data_center", encode_text(about.node.datacenter));
     values.emplace_back("host_id", encode_uuid(about.node.host_id));
     values.emplace_back("rack", encode_text(about.node.rack));
     values.emplace_back("release_version", encode_text(about.node.release_version));
     values.emplace_back("schema_version", encode_uuid(about.lagging_schema.value_or(db.schema_version)));
-    values.emplace_back("tokens", encode_collection(type::set(type_id::text), tokens));
+    values.emplace_back("tokens", encode_text_set(tokens));
     rows.put(values);
 }
 

@@ -1,7 +1,5 @@
 #include "server/system/schema_tables.hpp"
 
-#include <array>
-
 namespace cql::server {
 namespace {
 
@@ -11,6 +9,7 @@ table& schema_table(database& db, std::string_view name) { return *db.table_name
 
 std::string_view kind_of(const column_definition& column) noexcept {
     if (column.is == role::partition_key) return "partition_key";
+    if (column.is_static()) return "static";
     return column.is == role::clustering ? "clustering" : "regular";
 }
 
@@ -20,11 +19,13 @@ std::string_view order_name(const column_definition& column) noexcept {
 }
 
 void put_table(database& db, const table& described) {
+    std::vector<std::string> flags{"compound"};
+    if (described.has_counters()) flags.emplace_back("counter");
     table::named_values values{
         {"keyspace_name", encode_text(described.keyspace())},
         {"table_name", encode_text(described.name())},
         {"id", encode_uuid(described.id())},
-        {"flags", encode_collection(type::set(type_id::text), std::array{encode_text("compound")})},
+        {"flags", encode_text_set(flags)},
     };
     values.insert(values.end(), described.options.begin(), described.options.end());
     schema_table(db, "tables").put(values);
@@ -38,11 +39,43 @@ void put_table(database& db, const table& described) {
             {"clustering_order", encode_text(order_name(column))},
             {"column_name_bytes", encode_text(column.name)},
             {"kind", encode_text(kind_of(column))},
-            {"position",
-             encode_integer(column.is == role::regular ? -1 : static_cast<std::int32_t>(column.position))},
-            {"type", encode_text(column.declared_type)},
+            {"position", encode_integer(!column.is_key() ? -1 : static_cast<std::int32_t>(column.position))},
+            {"type", encode_text(spell(column))},
         });
     }
+    for (const auto& [name, column] : described.dropped_columns()) {
+        schema_table(db, "dropped_columns")
+            .put({
+                {"keyspace_name", encode_text(described.keyspace())},
+                {"table_name", encode_text(described.name())},
+                {"column_name", encode_text(name)},
+                {"dropped_time", encode_integer(column.dropped_at / 1000)},
+                {"kind", encode_text(kind_of(column))},
+                {"type", encode_text(spell(column))},
+            });
+    }
+    for (const auto& [name, index] : described.indexes) {
+        std::map<std::string, std::string> options{{"target", index.target()}};
+        if (index.is_storage_attached()) options.emplace("class_name", index.storage_attached_as);
+        schema_table(db, "indexes")
+            .put({
+                {"keyspace_name", encode_text(described.keyspace())},
+                {"table_name", encode_text(described.name())},
+                {"index_name", encode_text(name)},
+                {"kind", encode_text(index.is_storage_attached() ? "CUSTOM" : "COMPOSITES")},
+                {"options", encode_text_map(options)},
+            });
+    }
+}
+
+void put_type(database& db, const user_type& described) {
+    schema_table(db, "types")
+        .put({
+            {"keyspace_name", encode_text(described.type.keyspace())},
+            {"type_name", encode_text(described.type.name())},
+            {"field_names", encode_text_list(described.type.field_names())},
+            {"field_types", encode_text_list(described.spell_fields())},
+        });
 }
 
 void put_keyspace(database& db, const keyspace& described) {
@@ -53,20 +86,26 @@ void put_keyspace(database& db, const keyspace& described) {
             {"replication", encode_text_map(described.replication)},
         });
     for (const auto& [name, each] : described.tables) put_table(db, *each);
+    for (const auto& [name, each] : described.types) put_type(db, each);
 }
 
 }  // namespace
 
-void publish_schema(database& db, std::string_view keyspace_name, std::string_view table_name) {
-    const auto where = partition_position::of(db.identity.partitioner, {encode_text(keyspace_name)});
-    const key prefix = table_name.empty() ? key{} : key{encode_text(table_name)};
-    schema_table(db, "tables").data().purge(where, prefix);
-    schema_table(db, "columns").data().purge(where, prefix);
-    if (table_name.empty()) {
-        schema_table(db, "keyspaces").data().purge(where, prefix);
-        if (const keyspace* space = db.find_keyspace(keyspace_name)) put_keyspace(db, *space);
-    } else if (const auto changed = db.find_table(keyspace_name, table_name)) {
-        put_table(db, *changed);
+void show_in_schema_tables(database& db, const schema_change& change) {
+    using object = schema_change::object;
+    const auto where = partition_position::of(db.identity.partitioner, {encode_text(change.keyspace)});
+    const key prefix = change.name.empty() ? key{} : key{encode_text(change.name)};
+    const auto purge = [&](std::string_view name) { schema_table(db, name).data().purge(where, prefix); };
+    if (change.target == object::keyspace) purge("keyspaces");
+    if (change.target != object::table) purge("types");
+    if (change.target != object::type) {
+        for (const std::string_view name : {"tables", "columns", "dropped_columns", "indexes"}) purge(name);
+    }
+    if (change.change != schema_change::verb::dropped) {
+        const keyspace& space = db.keyspace_named(change.keyspace);
+        if (change.target == object::keyspace) put_keyspace(db, space);
+        if (change.target == object::table) put_table(db, *space.tables.at(change.name));
+        if (change.target == object::type) put_type(db, space.types.at(change.name));
     }
     db.schema_version = db.new_uuid();
 }

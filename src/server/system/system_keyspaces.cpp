@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "server/engine/table_definition.hpp"
+#include "server/engine/schema/table_definition.hpp"
 #include "server/language/parser.hpp"
 #include "server/system/node_tables.hpp"
 #include "server/system/schema_tables.hpp"
@@ -40,8 +40,7 @@ public:
                std::string_view more_columns = {}) {
         const std::string text = fmt::format(R"(CREATE TABLE "{}" (PRIMARY KEY ({}), {}, {}))", name,
                                              primary_key, columns, more_columns);
-        return *(space_.tables[name] =
-                     define_table(db_, space_.name, std::get<ast::create_table>(parse(text))));
+        return *(space_.tables[name] = define_table(db_, space_, std::get<ast::create_table>(parse(text))));
     }
 
 private:
@@ -129,7 +128,7 @@ void create_system_keyspaces(database& db) {
     create_system_traces(db);
     create_system_virtual_schema(db);
     for (const auto& [name, space] : db.keyspaces) {
-        if (space.owned_by == keyspace::owner::system) publish_schema(db, name);
+        if (space.owned_by == keyspace::owner::system) show_in_schema_tables(db, {.keyspace = name});
     }
 }
 

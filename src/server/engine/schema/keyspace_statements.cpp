@@ -1,0 +1,135 @@
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "server/engine/schema/schema_plan.hpp"
+#include "server/rejection.hpp"
+
+namespace cql::server {
+namespace {
+
+constexpr std::size_t longest_name = 48;
+const std::string default_factor = "replication_factor";
+
+void check_factor(const std::string& factor) {
+    if (factor.find('/') != std::string::npos) not_implemented("Transient replication");
+    if (!detail::parse_integer<std::uint16_t>(factor)) {
+        reject(errc::config_error, "Replication factor must be a number that is not negative; found {}",
+               factor);
+    }
+}
+
+/// Gives each datacenter that is not named the general factor.
+void spread_over_datacenters(const database& db, replication_settings& factors) {
+    if (factors.empty()) factors[default_factor] = "1";
+    const auto general = factors.extract(default_factor);
+    if (!general) return;
+    for (const member* each : db.members.present()) factors.emplace(each->node.datacenter, general.mapped());
+}
+
+replication_settings replication_of(const database& db, std::string_view keyspace_name,
+                                    replication_settings settings) {
+    auto class_entry = settings.extract("class");
+    if (!class_entry) reject(errc::config_error, "Missing replication strategy class");
+    std::string& name = class_entry.mapped();
+    if (name.find('.') == std::string::npos) name.insert(0, strategy::package);
+    const bool is_simple = name == strategy::simple;
+    if (!is_simple && name != strategy::network_topology) {
+        reject(errc::config_error, "Unable to find replication strategy class '{}'", name);
+    }
+    if (is_simple) {
+        settings.emplace(default_factor, "1");
+    } else {
+        spread_over_datacenters(db, settings);
+    }
+    for (const auto& entry : settings) {
+        const auto is_there = [&](const member* each) { return each->node.datacenter == entry.first; };
+        if (is_simple ? entry.first != default_factor
+                      : std::ranges::none_of(db.members.present(), is_there)) {
+            reject(errc::config_error, "Unrecognized strategy option {{{}}} passed to {} for keyspace {}",
+                   entry.first, name.substr(strategy::package.size()), keyspace_name);
+        }
+        check_factor(entry.second);
+    }
+    settings.insert(std::move(class_entry));
+    return settings;
+}
+
+/// What follows WITH.
+struct keyspace_options {
+    explicit keyspace_options(const ast::properties& given) {
+        for (const auto& [name, setting] : given) {
+            const auto* const text = std::get_if<std::string>(&setting);
+            if (name == "durable_writes" && text) {
+                durable_writes = detail::equals_ignoring_case(*text, "true");
+            } else if (name == "replication" && !text) {
+                replication = std::get<ast::property_map>(setting);
+            } else {
+                reject(errc::syntax_error, "Unknown property '{}', or an invalid value for it", name);
+            }
+        }
+    }
+
+    std::optional<replication_settings> replication;
+    std::optional<bool> durable_writes;
+};
+
+answer change(database& db, const ast::create_keyspace& statement) {
+    check_object_name("Keyspace", statement.name, longest_name);
+    const keyspace_options given{statement.options};
+    if (!given.replication) reject_invalid("Missing mandatory option 'replication'");
+    if (db.find_keyspace(statement.name)) {
+        if (statement.if_not_exists) return {};
+        reject_existing(statement.name, {});
+    }
+    db.keyspaces.emplace(statement.name,
+                         keyspace{statement.name, replication_of(db, statement.name, *given.replication),
+                                  given.durable_writes.value_or(true)});
+    return publish(db, {.change = schema_change::verb::created, .keyspace = statement.name});
+}
+
+answer change(database& db, const ast::alter_keyspace& statement) {
+    const keyspace_options given{statement.options};
+    if (statement.if_exists && !db.find_keyspace(statement.name)) return {};
+    keyspace& space = modifiable_keyspace(db, statement.name);
+    const auto before = std::pair{space.replication, space.durable_writes};
+    if (given.replication) space.replication = replication_of(db, statement.name, *given.replication);
+    space.durable_writes = given.durable_writes.value_or(space.durable_writes);
+    if (before == std::pair{space.replication, space.durable_writes}) return {};
+    return publish(db, {.change = schema_change::verb::updated, .keyspace = statement.name});
+}
+
+answer change(database& db, const ast::drop_keyspace& statement) {
+    if (statement.if_exists && !db.find_keyspace(statement.name)) return {};
+    for (const auto& [name, each] : modifiable_keyspace(db, statement.name).tables) ++each->revision;
+    db.keyspaces.erase(statement.name);
+    return publish(db, {.change = schema_change::verb::dropped, .keyspace = statement.name});
+}
+
+answer change(database& db, const ast::use& statement) {
+    return keyspace_choice{db.keyspace_named(statement.keyspace).name};
+}
+
+std::unique_ptr<plan> plan_for(const auto& statement) {
+    return make_schema_plan(
+        [statement](database& db, const execution& /*call*/) { return change(db, statement); });
+}
+
+}  // namespace
+
+std::unique_ptr<plan> make_plan(compilation& /*unit*/, const ast::use& statement) {
+    return plan_for(statement);
+}
+
+std::unique_ptr<plan> make_plan(compilation& /*unit*/, const ast::create_keyspace& statement) {
+    return plan_for(statement);
+}
+
+std::unique_ptr<plan> make_plan(compilation& /*unit*/, const ast::alter_keyspace& statement) {
+    return plan_for(statement);
+}
+
+std::unique_ptr<plan> make_plan(compilation& /*unit*/, const ast::drop_keyspace& statement) {
+    return plan_for(statement);
+}
+
+}  // namespace cql::server

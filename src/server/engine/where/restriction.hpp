@@ -1,0 +1,52 @@
+#pragma once
+
+#include <algorithm>
+
+#include "server/engine/where/predicate.hpp"
+
+namespace cql::server {
+
+/// One relation of a WHERE clause, checked against its columns.
+class restriction {
+public:
+    /// Whether a row passes.
+    using filter = std::function<bool(const found_row&)>;
+
+    restriction(compilation& unit, const ast::relation& relation);
+
+    /// Several if they stand in a tuple, and none for `token()`.
+    [[nodiscard]] std::span<const column_definition> columns() const noexcept { return columns_; }
+    [[nodiscard]] bool is_on(column_definition::role part) const noexcept {
+        return !columns_.empty() && columns_.front().is == part;
+    }
+    [[nodiscard]] bool is_on(const column_definition& column) const noexcept {
+        return std::ranges::count(columns_, column.name, &column_definition::name) != 0;
+    }
+    /// An IN of one value counts as `equal`, and `map[key] = value` as `contains`.
+    [[nodiscard]] comparison is() const noexcept { return is_; }
+    [[nodiscard]] bool names_values() const noexcept {
+        return is_ == comparison::equal || is_ == comparison::in;
+    }
+    /// Its index, if all that it compares with is one marker.
+    [[nodiscard]] std::optional<std::size_t> marker() const noexcept;
+
+    /// Throws `errc::invalid_query` unless the two can stand in one clause.
+    void check_beside(const restriction& other) const;
+    [[nodiscard]] bool is_served_by(const index_definition& index) const;
+
+    /// What it compares with, each as one value for each column. Null is an error.
+    [[nodiscard]] std::vector<key> evaluate(const scope& in) const;
+    [[nodiscard]] filter as_filter(const scope& in) const;
+
+private:
+    [[nodiscard]] choices compile(compilation& unit, const ast::relation& relation);
+    [[nodiscard]] choices compile_tuple(compilation& unit, const ast::relation& relation);
+
+    std::vector<column_definition> columns_;
+    std::optional<type> tuple_;
+    std::optional<operand> map_key_;
+    choices values_;  ///< Compiling it sets the members above.
+    comparison is_;
+};
+
+}  // namespace cql::server

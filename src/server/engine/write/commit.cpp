@@ -1,0 +1,99 @@
+#include "server/engine/write/commit.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "server/engine/trace.hpp"
+#include "server/engine/write/conditions_check.hpp"
+#include "server/rejection.hpp"
+
+namespace cql::server {
+namespace {
+
+/// Cassandra's default thresholds, for a batch of more than one partition.
+constexpr std::size_t batch_size_to_warn = std::size_t{5} << 10;
+constexpr std::size_t batch_size_to_fail = std::size_t{50} << 10;
+constexpr std::size_t unlogged_partitions_to_warn = 10;
+
+/// About as Cassandra counts it: the values, and the times that go with each row and cell.
+std::size_t size_of(const mutation& change) noexcept {
+    constexpr std::size_t row_overhead = 28;
+    constexpr std::size_t cell_overhead = 20;
+    std::size_t size = 0;
+    for (const row_update& update : change.rows) {
+        size += row_overhead;
+        for (const cell_write& each : update.cells)
+            size += cell_overhead + each.path.size() + (each.cell.content ? each.cell.content->size() : 0);
+    }
+    return size;
+}
+
+void check_batch_size(std::span<const pending_write> pending, batch_type type, const execution& call) {
+    std::set<std::pair<std::string_view, std::string_view>> partitions;
+    std::size_t size = 0;
+    for (const auto& [target, change] : pending) {
+        partitions.emplace(target->keyspace(), detail::as_text(change.where.routing_key));
+        size += size_of(change);
+    }
+    if (partitions.size() <= 1) return;
+    if (size > batch_size_to_fail) reject_invalid("Batch too large");
+    const table& first = *pending.front().target;
+    if (size > batch_size_to_warn) {
+        call.warn(fmt::format("Batch for [{}.{}] is of size {}, exceeding specified threshold of {} by {}.",
+                              first.keyspace(), first.name(), size, batch_size_to_warn,
+                              size - batch_size_to_warn));
+    }
+    if (type != batch_type::logged && partitions.size() > unlogged_partitions_to_warn) {
+        call.warn(fmt::format(
+            "Unlogged batch covering {} partitions detected against table [{}.{}]. You should use a "
+            "logged batch for atomicity, or asynchronous writes for performance.",
+            partitions.size(), first.keyspace(), first.name()));
+    }
+}
+
+void apply(database& db, std::span<pending_write> pending, const execution& call) {
+    if (call.trace) call.trace->note("Determining replicas for mutation");
+    for (const auto& [target, change] : pending) {
+        const keyspace& space = db.keyspace_named(target->keyspace());
+        space.require_modifiable();
+        if (target->has_counters() && call.consistency == consistency::any) {
+            reject_invalid("Consistency level ANY is not yet supported for counter table {}", target->name());
+        }
+        db.members.require_replicas(space, change.where.token, call.consistency, call.coordinator);
+        if (call.trace) {
+            call.trace->note_on_replicas(space, change.where.token,
+                                         fmt::format("Adding to {} memtable", target->name()));
+        }
+    }
+    for (auto& [target, change] : pending) target->data().apply(std::move(change));
+}
+
+}  // namespace
+
+answer commit(database& db, std::span<const bound_write> writes, const execution& call,
+              std::optional<batch_type> batch) {
+    const bool is_conditional =
+        std::ranges::any_of(writes, [](const bound_write& each) { return each.statement->is_conditional(); });
+    if (is_serial(call.consistency)) {
+        reject_invalid("{}", is_conditional
+                                 ? "A serial level is not supported as conditional update commit consistency"
+                                 : "You must use conditional updates for serializable writes");
+    }
+    std::optional<page> verdict;
+    if (is_conditional) {
+        conditions_check check{db, writes, call};
+        if (!check.holds()) return check.refusal(batch.has_value());
+        verdict = check.approval();
+    }
+    // A conditional write takes its time from the coordinator, whatever the client says.
+    const std::int64_t timestamp =
+        call.timestamp && !is_conditional ? *call.timestamp : db.new_timestamp(call.now);
+    std::vector<pending_write> pending;
+    for (const auto& [statement, values] : writes)
+        statement->add_writes(pending, {db, call, values}, timestamp);
+    if (batch) check_batch_size(pending, *batch, call);
+    apply(db, pending, call);
+    return verdict ? answer{std::move(*verdict)} : answer{};
+}
+
+}  // namespace cql::server

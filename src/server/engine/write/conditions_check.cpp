@@ -1,0 +1,148 @@
+#include "server/engine/write/conditions_check.hpp"
+
+#include <algorithm>
+
+#include "server/rejection.hpp"
+
+namespace cql::server {
+
+conditions_check::conditions_check(database& db, std::span<const bound_write> writes, const execution& call)
+    : db_{db},
+      writes_{writes},
+      call_{call},
+      table_{writes.front().statement->target()},
+      rows_{table_.data().clustering()} {
+    if (!is_serial(call.serial_consistency)) {
+        reject_invalid("Invalid consistency for conditional update. Must be one of SERIAL or LOCAL_SERIAL");
+    }
+    std::optional<partition_position> where;
+    for (const bound_write& each : writes) {
+        if (&each.statement->target() != &table_)
+            reject_invalid("Batch with conditions cannot span multiple tables");
+        const restrictions& picks = each.statement->where();
+        if (picks.has_in(column_definition::role::partition_key)) {
+            reject_invalid(
+                "Batch with conditions cannot span multiple partitions (you cannot use the IN operator in a "
+                "batch with conditions)");
+        }
+        const auto position =
+            partition_position::of(table_.scheme(), picks.partition_keys({db, call, each.values}).at(0));
+        if (where.value_or(position) != position)
+            reject_invalid("Batch with conditions cannot span multiple partitions");
+        where = position;
+        add_demands(each);
+    }
+    db.members.require_replicas(db.keyspace_named(table_.keyspace()), where->token, call.serial_consistency,
+                                call.coordinator);
+    stored_ = table_.data().find(*where);
+}
+
+void conditions_check::add_demands(const bound_write& write) {
+    const write_statement& statement = *write.statement;
+    if (statement.must_exist().has_value()) add_demand(row_of(write), statement.must_exist());
+    for (const condition& each : statement.conditions()) {
+        add_demand(each.column().is_static() ? std::nullopt : row_of(write), std::nullopt);
+    }
+}
+
+void conditions_check::add_demand(const std::optional<key>& clustering_key, demand asked) {
+    if (!clustering_key && !statics_) statics_.emplace(asked);
+    if ((clustering_key ? rows_.try_emplace(*clustering_key, asked).first->second : *statics_) != asked) {
+        reject_invalid("Cannot mix IF EXISTS, IF NOT EXISTS and other conditions for the same row");
+    }
+}
+
+std::optional<key> conditions_check::row_of(const bound_write& write) const {
+    if (!write.statement->changes_rows()) return std::nullopt;
+    return write.statement->where().clustering_prefixes({db_, call_, write.values}).at(0);
+}
+
+bool conditions_check::holds() const {
+    return std::ranges::all_of(writes_, [&](const bound_write& write) {
+        const write_statement& statement = *write.statement;
+        if (!statement.is_conditional()) return true;
+        const row* const cells = find(row_of(write));
+        if (statement.must_exist().has_value())
+            return exists(cells, !statement.changes_rows()) == *statement.must_exist();
+        return std::ranges::all_of(statement.conditions(), [&](const condition& each) {
+            return each.holds({db_, call_, write.values},
+                              each.column().is_static() ? find(std::nullopt) : cells);
+        });
+    });
+}
+
+bool conditions_check::is_read(const column_definition& column) const {
+    return column.is_key() || std::ranges::any_of(writes_, [&](const bound_write& write) {
+               const write_statement& statement = *write.statement;
+               if (column.is_static() ? statement.changes_statics() : statement.changes_rows()) return true;
+               return std::ranges::any_of(statement.conditions(), [&](const condition& each) {
+                   return each.column().name == column.name;
+               });
+           });
+}
+
+const row* conditions_check::find(const std::optional<key>& clustering_key) const {
+    return stored_ ? stored_->find(clustering_key) : nullptr;
+}
+
+bool conditions_check::exists(const row* cells, bool is_static) const {
+    const std::int64_t now = call_.seconds();
+    return cells && (cells->is_marked(now) ||
+                     std::ranges::any_of(table_.columns(), [&](const column_definition& column) {
+                         return !column.is_key() && column.is_static() == is_static && is_read(column) &&
+                                cells->read(column, now);
+                     }));
+}
+
+std::vector<const column_definition*> conditions_check::shown_columns(bool in_batch) const {
+    const bool shows_all = std::ranges::any_of(
+        writes_, [](const bound_write& each) { return each.statement->must_exist().has_value(); });
+    std::vector<const column_definition*> shown;
+    for (const column_definition& column : table_.columns()) {
+        if (shows_all || (in_batch && column.is_key())) shown.push_back(&column);
+    }
+    for (const bound_write& write : writes_) {
+        for (const condition& each : write.statement->conditions()) {
+            const column_definition* const column = &table_.column(each.column().name);
+            if (std::ranges::count(shown, column) == 0) shown.push_back(column);
+        }
+    }
+    return shown;
+}
+
+page conditions_check::refusal(bool in_batch) const {
+    if (!stored_) return verdict(false);
+    const std::int64_t now = call_.seconds();
+    std::vector<found_row> found;
+    for (const auto& [clustering_key, asked] : rows_) {
+        const row* const cells = find(clustering_key);
+        if (exists(cells, false)) found.push_back({*stored_, &clustering_key, cells, now});
+    }
+    // With conditions on static columns alone, the partition's first row stands for it.
+    for (auto next = stored_->rows.begin(); rows_.empty() && found.empty() && next != stored_->rows.end();
+         ++next) {
+        if (exists(&next->second, false)) found.push_back({*stored_, &next->first, &next->second, now});
+    }
+    if (found.empty() && exists(&stored_->statics, true)) found.push_back({*stored_, nullptr, nullptr, now});
+    if (found.empty()) return verdict(false);
+
+    const std::vector<const column_definition*> shown = shown_columns(in_batch);
+    page result{.rows = found.size(), .columns = verdict(false).columns};
+    for (const column_definition* column : shown) {
+        result.columns.push_back({table_.keyspace(), table_.name(), column->name, column->type});
+    }
+    for (const found_row& row : found) {
+        write_value(result.cells, encode_boolean(false));
+        for (const column_definition* column : shown)
+            write_value(result.cells, is_read(*column) ? row.read(*column) : std::nullopt);
+    }
+    return result;
+}
+
+page conditions_check::verdict(bool applied) const {
+    page result{.rows = 1, .columns = {{table_.keyspace(), table_.name(), "[applied]", type_id::boolean}}};
+    write_value(result.cells, encode_boolean(applied));
+    return result;
+}
+
+}  // namespace cql::server

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+
+#include "server/engine/write/write_statement.hpp"
+
+namespace cql::server {
+
+/// The read that comes before conditional writes, and the result that tells the client of it.
+class conditions_check {
+public:
+    /// Throws unless the writes are to one partition, their conditions can hold together, and enough
+    /// replicas are up for the serial consistency level. Its arguments must outlive it.
+    conditions_check(database& db, std::span<const bound_write> writes, const execution& call);
+
+    [[nodiscard]] bool holds() const;
+
+    /// `[applied]` alone.
+    [[nodiscard]] page approval() const { return verdict(true); }
+    /// `[applied]`, and what the conditions met in each row that exists.
+    [[nodiscard]] page refusal(bool in_batch) const;
+
+private:
+    /// What is asked of one row: that it exists, that it does not, or else something of its columns.
+    using demand = std::optional<bool>;
+
+    void add_demands(const bound_write& write);
+    void add_demand(const std::optional<key>& clustering_key, demand asked);
+    [[nodiscard]] std::optional<key> row_of(const bound_write& write) const;
+    /// As in Cassandra, only the kinds of column that are written are read in full.
+    [[nodiscard]] bool is_read(const column_definition& column) const;
+    [[nodiscard]] const row* find(const std::optional<key>& clustering_key) const;
+    [[nodiscard]] bool exists(const row* cells, bool is_static) const;
+    [[nodiscard]] std::vector<const column_definition*> shown_columns(bool in_batch) const;
+    [[nodiscard]] page verdict(bool applied) const;
+
+    database& db_;
+    std::span<const bound_write> writes_;
+    const execution& call_;
+    const table& table_;
+    const partition* stored_ = nullptr;
+    std::map<key, demand, key_order> rows_;
+    std::optional<demand> statics_;
+};
+
+}  // namespace cql::server
