@@ -39,10 +39,12 @@ inline constexpr struct unset_t {
 /// To refuse a value, throw a `cql::error` with the reason; the driver adds the column and both types.
 /// These members are optional:
 ///
-///     static T null();                                    // what null reads as; without it, an error
+///     static T null(const type&);                         // what null reads as; without it, an error
 ///     static bool is_null(const T&);                      // whether to bind null instead
+///     static bool is_unset(const T&);                     // whether to leave the column alone instead
 ///     static void assign(T&, bytes_view, const type&);    // `decode` that reuses the target's memory
 ///     static constexpr std::size_t usual_size = 8;        // of its values, which speeds up reading them
+///     static std::size_t footprint(const T&);             // about its size, if that is far from `sizeof`
 ///     static constexpr bool borrows = true;               // a `T` points into memory it does not own
 template <class T>
 struct codec {};
@@ -57,6 +59,12 @@ concept decodable = requires(bytes_view bytes, const type& as) {
 };
 
 namespace detail {
+
+template <class T>
+concept has_codec = encodable<T> || decodable<T>;
+
+template <class T>
+concept nullable = requires(const type& as) { codec<T>::null(as); };
 
 template <class T>
 concept borrowing = codec<T>::borrows;
@@ -74,6 +82,7 @@ using bound_as = std::decay_t<const T>;
 
 [[noreturn]] void throw_bad_value(const char* reason);
 [[noreturn]] void throw_wrong_size(std::size_t found);
+[[noreturn]] void throw_mismatch(const type& with);
 [[noreturn]] void throw_null(std::string (*name)());
 
 /// Whether the server takes no bytes at all for a value of the type. It does for all but the newer ones.
@@ -84,15 +93,22 @@ inline void check_time_based(const uuid& id) {
 }
 
 template <class T>
+bool binds_null(const T& value) {
+    if constexpr (requires { codec<T>::is_null(value); }) return codec<T>::is_null(value);
+    return false;
+}
+
+template <class T>
+bool binds_unset(const T& value) {
+    if constexpr (requires { codec<T>::is_unset(value); }) return codec<T>::is_unset(value);
+    return false;
+}
+
+template <class T>
 void encode_cell(const T& value, const type& as, byte_buffer& out) {
-    if constexpr (std::same_as<T, unset_t>) {
-        out.write(cell::unset_size);
-    } else {
-        if constexpr (requires { codec<T>::is_null(value); }) {
-            if (codec<T>::is_null(value)) return out.write(cell::null_size);
-        }
-        out.write_sized([&] { codec<T>::encode(value, as, out); });
-    }
+    if (binds_unset(value)) return out.write(cell::unset_size);
+    if (binds_null(value)) return out.write(cell::null_size);
+    out.write_sized([&] { codec<T>::encode(value, as, out); });
 }
 
 template <class T>
@@ -120,9 +136,9 @@ inline void expect_end(const byte_reader& in) {
 inline void copy_text(std::string& target, bytes_view bytes) { target = as_text(bytes); }
 
 template <class T>
-T null_as() {
-    if constexpr (requires { codec<T>::null(); }) {
-        return codec<T>::null();
+T null_as(const type& as) {
+    if constexpr (nullable<T>) {
+        return codec<T>::null(as);
     } else {
         throw_null(&codec<T>::name);
     }
@@ -137,7 +153,7 @@ template <class T>
         }
     }
     if (const cell next = in.read_cell(); next.is_null()) {
-        target = null_as<T>();
+        target = null_as<T>(as);
     } else {
         decode_value(target, next.bytes(), as);
     }
@@ -145,7 +161,7 @@ template <class T>
 
 template <class T>
 T decode_cell(cell from, const type& as) {
-    return from.is_null() ? null_as<T>() : codec<T>::decode(from.bytes(), as);
+    return from.is_null() ? null_as<T>(as) : codec<T>::decode(from.bytes(), as);
 }
 
 template <std::integral T>
@@ -183,19 +199,12 @@ struct bytes_encoder : accepting<type_id::blob, type_id::custom> {
     static void encode(bytes_view value, const type&, byte_writer& out) { out.append(value); }
 };
 
-/// For values that stand for no value, and so suit every type.
-struct placeholder_encoder {
-    static bool accepts(const type&) noexcept { return true; }
-    static bool is_null(const auto&) noexcept { return true; }
-    static void encode(const auto&, const type&, byte_writer&) noexcept {}
-};
-
 }  // namespace detail
 
 /// Any integer type suits any integer column; a number that does not fit is an error.
 template <detail::number T>
 struct codec<T> : detail::accepting<type_id::bigint, type_id::int_, type_id::smallint, type_id::tinyint,
-                                    type_id::counter> {
+                                    type_id::counter, type_id::varint> {
     static constexpr std::size_t usual_size = sizeof(T);
     static std::string name() {
         return (std::is_signed_v<T> ? "std::int" : "std::uint") + std::to_string(8 * sizeof(T)) + "_t";
@@ -204,7 +213,8 @@ struct codec<T> : detail::accepting<type_id::bigint, type_id::int_, type_id::sma
         if (as.width() == 8) return out.write(detail::checked_cast<std::int64_t>(value));
         if (as.width() == 4) return out.write(detail::checked_cast<std::int32_t>(value));
         if (as.width() == 2) return out.write(detail::checked_cast<std::int16_t>(value));
-        out.write(detail::checked_cast<std::int8_t>(value));
+        if (as.width() == 1) return out.write(detail::checked_cast<std::int8_t>(value));
+        out.append(detail::wide_integer{value}.bytes());
     }
     static T decode(bytes_view bytes, const type& as) {
         if (as.width() == sizeof(T)) [[likely]]
@@ -220,7 +230,11 @@ private:
     [[gnu::noinline]] static T decode_other_width(bytes_view bytes, std::size_t width) {
         if (width == 8) return load<std::int64_t>(bytes);
         if (width == 4) return load<std::int32_t>(bytes);
-        return width == 2 ? load<std::int16_t>(bytes) : load<std::int8_t>(bytes);
+        if (width == 2) return load<std::int16_t>(bytes);
+        if (width == 1 || bytes.empty()) return load<std::int8_t>(bytes);
+        const std::optional<T> number = detail::narrow_varint<T>(bytes);
+        if (!number) detail::throw_bad_value("the number is out of range; cql::varint holds every one");
+        return *number;
     }
 };
 
@@ -360,24 +374,19 @@ private:
 
 /// Null is `std::nullopt`, both ways.
 template <class T>
-    requires encodable<T> || decodable<T>
+    requires detail::has_codec<T>
 struct codec<std::optional<T>> {
     static constexpr bool borrows = detail::borrowing<T>;
     static constexpr std::size_t usual_size = detail::usual_size_of<T>;
     static std::string name() { return "std::optional<" + codec<T>::name() + '>'; }
     static bool accepts(const type& as) { return codec<T>::accepts(as); }
 
-    static std::optional<T> null() noexcept { return std::nullopt; }
-    static bool is_null(const std::optional<T>& value) {
-        if constexpr (requires { codec<T>::is_null(*value); }) {
-            return !value || codec<T>::is_null(*value);
-        } else {
-            return !value;
-        }
-    }
+    static std::optional<T> null(const type&) noexcept { return std::nullopt; }
+    static bool is_null(const std::optional<T>& value) { return !value || detail::binds_null(*value); }
+    static bool is_unset(const std::optional<T>& value) { return value && detail::binds_unset(*value); }
 
     static void encode(const std::optional<T>& value, const type& as, byte_writer& out)
-        requires encodable<T> && (!std::same_as<T, unset_t>)
+        requires encodable<T>
     {
         codec<T>::encode(*value, as, out);
     }
@@ -394,9 +403,14 @@ struct codec<std::optional<T>> {
     }
 };
 
+/// These stand for no value, and so suit every type.
 template <detail::one_of<std::nullopt_t, std::nullptr_t, unset_t> T>
-struct codec<T> : detail::placeholder_encoder {
+struct codec<T> {
     static std::string name() { return std::same_as<T, unset_t> ? "cql::unset" : "null"; }
+    static bool accepts(const type&) noexcept { return true; }
+    static bool is_null(T) noexcept { return !std::same_as<T, unset_t>; }
+    static bool is_unset(T) noexcept { return std::same_as<T, unset_t>; }
+    static void encode(T, const type&, byte_writer&) noexcept {}
 };
 
 }  // namespace cql

@@ -1,135 +1,197 @@
 #pragma once
 
-#include <iterator>
 #include <string>
 
-#include <cql/codec.hpp>
+#include <cql/detail/containers.hpp>
+#include <cql/detail/described.hpp>
+#include <cql/detail/items.hpp>
+#include <cql/detail/vint.hpp>
+#include <cql/tuples.hpp>
 
-/// The codecs of `list`, `set` and `map`, for any container that looks like a standard one.
+/// The codecs of `list`, `set`, `map` and `vector`, for any container that looks like a standard one.
 namespace cql {
 namespace detail {
 
 template <class Range>
-using element_of = std::iter_value_t<decltype(std::begin(std::declval<const Range&>()))>;
+concept range_of_values = !std::is_array_v<Range> && !described<Range> && has_codec<element_of<Range>>;
+
+/// Its elements lie in memory as those of a vector of their own width do on the wire, but for byte order.
+template <class Range>
+concept range_of_words =
+    (std::floating_point<element_of<Range>> || std::signed_integral<element_of<Range>>) &&
+    sizeof(element_of<Range>) >= 4 && std::contiguous_iterator<decltype(std::begin(std::declval<Range&>()))>;
+
+/// The elements of a list or set, or the entries of a map.
+template <class T>
+struct collection_source {
+    byte_reader in;
+    const type* parameters;
+    bool is_map;
+
+    T read() {
+        if constexpr (pair_like<T>) {
+            if (is_map) return {next<typename T::first_type>(0), next<typename T::second_type>(1)};
+        }
+        return next<T>(0);
+    }
+    [[gnu::always_inline]] void read_into(T& element) {
+        if constexpr (pair_like<T>) {
+            if (is_map) return read_into(element.first, element.second);
+        }
+        read_value(in, element, parameters[0]);
+    }
+    [[gnu::always_inline]] void read_into(auto& key, auto& mapped) {
+        read_value(in, key, parameters[0]);
+        read_value(in, mapped, parameters[1]);
+    }
+
+    template <class Part>
+    Part next(std::size_t parameter) {
+        return decode_cell<Part>(in.read_cell(), parameters[parameter]);
+    }
+};
 
 template <class T>
-concept convertible_value = encodable<T> || decodable<T>;
+struct vector_source {
+    byte_reader in;
+    const type& as;
+    std::size_t width;
 
-template <class Range>
-concept range_of_values = convertible_value<element_of<Range>> && !std::is_array_v<Range>;
-
-template <class Range>
-using key_of = std::remove_const_t<typename element_of<Range>::first_type>;
-template <class Range>
-using mapped_of = typename element_of<Range>::second_type;
-
-template <class Range>
-concept range_of_pairs = convertible_value<key_of<Range>> && convertible_value<mapped_of<Range>>;
-
-template <class Range>
-concept growable =
-    requires(Range& range, element_of<Range> element) { range.insert(range.end(), std::move(element)); };
-
-/// What lists, sets and maps share. The server stores an empty one as null, so null reads as empty.
-template <class Range>
-struct collection_codec {
-    static Range null()
-        requires growable<Range>
-    {
-        return {};
-    }
-
-protected:
-    /// A view, such as a span, owns no more than its elements do.
-    static constexpr bool is_view = !growable<Range> && !requires { std::tuple_size<Range>::value; };
-
-    static void encode_each(const Range& range, byte_writer& out, const auto& encode_element) {
-        out.write(checked_cast<std::int32_t>(std::distance(std::begin(range), std::end(range))));
-        for (const auto& element : range) encode_element(element);
-    }
-
-    template <class T>
-    static void encode_part(const T& value, const type& as, byte_writer& out) {
-        if constexpr (requires { codec<T>::is_null(value); }) {
-            if (codec<T>::is_null(value)) throw_bad_value("a collection cannot hold null");
-        }
-        encode_cell(value, as, out);
-    }
-
-    static Range decode_each(bytes_view bytes, std::size_t cells_each, const auto& decode_element) {
-        Range range;
-        if (bytes.empty()) return range;
-        byte_reader in{bytes};
-        const std::size_t count = in.read_count(cells_each * sizeof(std::int32_t));
-        if constexpr (requires { range.reserve(count); }) range.reserve(count);
-        for (std::size_t i = 0; i < count; ++i) range.insert(range.end(), decode_element(in));
-        if constexpr (requires { typename Range::key_type; }) {
-            if (range.size() != count) throw_bad_value("the container takes two of its keys for the same");
-        }
-        return range;
-    }
+    T read() { return codec<T>::decode(next(), as); }
+    void read_into(T& element) { decode_value(element, next(), as); }
+    bytes_view next() { return in.take(width != 0 ? width : read_unsigned_vint(in)); }
 };
 
 }  // namespace detail
 
-/// A sequence suits a list or a set. A set suits only a set, as it would lose a list's order and repeats.
+/// A sequence suits a list, a set and a vector, and if it holds pairs also a map. A set or map suits no list
+/// or vector, as it would lose their order and repeats.
 template <detail::range_of_values Range>
-struct codec<Range> : detail::collection_codec<Range> {
+struct codec<Range> {
     using element = detail::element_of<Range>;
-    static constexpr bool is_set = requires { typename Range::key_type; };
-    static constexpr bool borrows = codec::is_view || detail::borrowing<element>;
+    static constexpr bool is_readable = decodable<element> && detail::fillable<Range>;
+    /// A view, such as a span, owns no more than its elements do.
+    static constexpr bool borrows =
+        !(detail::fillable<Range> || detail::fixed_size<Range>) || detail::borrowing<element>;
 
-    static std::string name() { return (is_set ? "a set of " : "a sequence of ") + codec<element>::name(); }
-    static bool accepts(const type& as) {
-        return (as.id() == type_id::set || (as.id() == type_id::list && !is_set)) &&
-               codec<element>::accepts(as.parameters()[0]);
+    static std::string name() {
+        if constexpr (detail::mapping<Range>) {
+            return "a map from " + codec<typename Range::key_type>::name() + " to " +
+                   codec<typename Range::mapped_type>::name();
+        } else if constexpr (detail::fixed_size<Range>) {
+            return "an array of " + std::to_string(std::tuple_size_v<Range>) + ' ' + codec<element>::name();
+        } else {
+            return (detail::keyed<Range> ? "a set of " : "a sequence of ") + codec<element>::name();
+        }
     }
+
+    static bool accepts(const type& as) {
+        const std::span<const type> inner = as.parameters();
+        if constexpr (detail::pair_like<element>) {
+            if (as.id() == type_id::map) {
+                return codec<typename element::first_type>::accepts(inner[0]) &&
+                       codec<typename element::second_type>::accepts(inner[1]);
+            }
+        }
+        if constexpr (detail::fixed_size<Range>) {
+            if (as.id() == type_id::vector && as.dimension() != std::tuple_size_v<Range>) return false;
+        }
+        const bool has_order = as.id() == type_id::list || as.id() == type_id::vector;
+        return (has_order ? !detail::keyed<Range> : as.id() == type_id::set && !detail::mapping<Range>) &&
+               codec<element>::accepts(inner[0]);
+    }
+
+    /// The server stores an empty collection as null, so null reads as empty. A vector is never empty.
+    static Range null(const type& as)
+        requires is_readable && (!detail::fixed_size<Range>)
+    {
+        if (as.id() == type_id::vector) detail::throw_null(&name);
+        return {};
+    }
+
     static void encode(const Range& range, const type& as, byte_writer& out)
         requires encodable<element>
     {
-        const type& inner = as.parameters()[0];
-        codec::encode_each(range, out, [&](const element& each) { codec::encode_part(each, inner, out); });
+        if constexpr (!detail::keyed<Range>) {
+            if (as.id() == type_id::vector) return encode_vector(range, as, out);
+        }
+        const std::size_t start = out.size();
+        const std::size_t count = detail::size_of(range);
+        out.write(detail::checked_cast<std::int32_t>(count));
+        for (const auto& each : range) encode_entry(each, as, out);
+        if (as.id() != type_id::list && count > 1) detail::put_in_order(as, out, start);
     }
-    static Range decode(bytes_view bytes, const type& as)
-        requires decodable<element> && detail::growable<Range>
-    {
-        const type& inner = as.parameters()[0];
-        return codec::decode_each(bytes, 1, [&](detail::byte_reader& in) {
-            return detail::decode_cell<element>(in.read_cell(), inner);
-        });
-    }
-};
 
-/// A map, or any other range of pairs.
-template <detail::range_of_pairs Range>
-struct codec<Range> : detail::collection_codec<Range> {
-    using key = detail::key_of<Range>;
-    using mapped = detail::mapped_of<Range>;
-    static constexpr bool borrows = codec::is_view || detail::borrowing<key> || detail::borrowing<mapped>;
-
-    static std::string name() { return "a map from " + codec<key>::name() + " to " + codec<mapped>::name(); }
-    static bool accepts(const type& as) {
-        return as.id() == type_id::map && codec<key>::accepts(as.parameters()[0]) &&
-               codec<mapped>::accepts(as.parameters()[1]);
-    }
-    static void encode(const Range& range, const type& as, byte_writer& out)
-        requires encodable<key> && encodable<mapped>
-    {
-        const std::span<const type> inner = as.parameters();
-        codec::encode_each(range, out, [&](const auto& entry) {
-            codec::encode_part(entry.first, inner[0], out);
-            codec::encode_part(entry.second, inner[1], out);
-        });
-    }
     static Range decode(bytes_view bytes, const type& as)
-        requires decodable<key> && decodable<mapped> && detail::growable<Range>
+        requires is_readable
     {
+        return detail::assigned<Range>(bytes, as);
+    }
+
+    static void assign(Range& target, bytes_view bytes, const type& as)
+        requires is_readable
+    {
+        if constexpr (!detail::keyed<Range>) {
+            if (as.id() == type_id::vector) return assign_vector(target, bytes, as);
+        }
+        detail::collection_source<element> source{detail::byte_reader{bytes}, as.parameters().data(),
+                                                  as.id() == type_id::map};
+        detail::fill(target, bytes.empty() ? 0 : source.in.read_count(sizeof(std::int32_t)), source);
+        detail::expect_end(source.in);
+    }
+
+private:
+    template <class T>
+    static const T& present(const T& item) {
+        if (detail::binds_null(item) || detail::binds_unset(item)) detail::throw_null_item();
+        return item;
+    }
+
+    /// `entry` is as the range gives it, so that a map's keys are not copied.
+    static void encode_entry(const auto& entry, const type& as, byte_writer& out) {
         const std::span<const type> inner = as.parameters();
-        return codec::decode_each(bytes, 2, [&](detail::byte_reader& in) {
-            key first = detail::decode_cell<key>(in.read_cell(), inner[0]);
-            return std::pair<key, mapped>{std::move(first),
-                                          detail::decode_cell<mapped>(in.read_cell(), inner[1])};
-        });
+        if constexpr (detail::pair_like<element>) {
+            if (as.id() == type_id::map) {
+                detail::encode_cell(present(entry.first), inner[0], out);
+                return detail::encode_cell(present(entry.second), inner[1], out);
+            }
+        }
+        if constexpr (!detail::mapping<Range>) detail::encode_cell(present<element>(entry), inner[0], out);
+    }
+
+    static void encode_vector(const Range& range, const type& as, byte_writer& out) {
+        const type& inner = as.parameters()[0];
+        const std::size_t width = detail::packed_width(inner);
+        detail::check_dimension(as, detail::size_of(range));
+        if constexpr (detail::range_of_words<Range>) {
+            if (width == sizeof(element))
+                return detail::copy_swapped<sizeof(element)>(out.extend(as.dimension() * width),
+                                                             std::as_bytes(std::span{range}));
+        }
+        byte_writer one;
+        for (const element& each : range) {
+            one.truncate(0);
+            codec<element>::encode(present(each), inner, one);
+            detail::write_vector_element(out, one.view(), width);
+        }
+    }
+
+    static void assign_vector(Range& target, bytes_view bytes, const type& as) {
+        const type& inner = as.parameters()[0];
+        const std::size_t width = detail::packed_width(inner);
+        if (width != 0 ? bytes.size() != std::uint64_t{width} * as.dimension()
+                       : bytes.size() < as.dimension()) [[unlikely]]
+            detail::throw_wrong_size(bytes.size());
+        if constexpr (detail::range_of_words<Range> && detail::overwritable<Range>) {
+            if (width == sizeof(element)) {
+                detail::resize(target, as.dimension());
+                return detail::copy_swapped<sizeof(element)>(std::as_writable_bytes(std::span{target}).data(),
+                                                             bytes);
+            }
+        }
+        detail::vector_source<element> source{detail::byte_reader{bytes}, inner, width};
+        detail::fill(target, as.dimension(), source);
+        detail::expect_end(source.in);
     }
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <iosfwd>
 #include <string_view>
 
 #include <cql/wire.hpp>
@@ -28,5 +29,6 @@ enum class consistency : std::uint16_t {
 
 /// The server's spelling, such as `LOCAL_QUORUM`.
 [[nodiscard]] std::string_view to_string(consistency level) noexcept;
+std::ostream& operator<<(std::ostream& out, consistency level);
 
 }  // namespace cql

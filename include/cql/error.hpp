@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <exception>
+#include <iosfwd>
 #include <memory>
 #include <span>
 #include <string>
@@ -139,6 +140,9 @@ private:
 
     std::shared_ptr<const data> data_;
 };
+
+/// Writes `what()`.
+std::ostream& operator<<(std::ostream& out, const error& failure);
 
 struct node_failure {
     endpoint node;

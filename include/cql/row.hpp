@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include <cql/collections.hpp>
+#include <cql/codecs.hpp>
 #include <cql/detail/page.hpp>
 
 namespace cql {

@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <iosfwd>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -28,6 +29,7 @@ public:
     friend auto operator<=>(const token&, const token&) = default;
     /// In decimal, as `token()` gives it in CQL.
     friend std::string to_string(const token& position);
+    friend std::ostream& operator<<(std::ostream& out, const token& position);
 
 private:
     token(partitioner scheme, std::uint64_t high, std::uint64_t low) noexcept

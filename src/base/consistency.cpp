@@ -1,3 +1,5 @@
+#include <ostream>
+
 #include <cql/consistency.hpp>
 
 namespace cql {
@@ -18,5 +20,7 @@ std::string_view to_string(consistency level) noexcept {
     }
     return "UNKNOWN";
 }
+
+std::ostream& operator<<(std::ostream& out, consistency level) { return out << to_string(level); }
 
 }  // namespace cql

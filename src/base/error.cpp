@@ -1,4 +1,5 @@
 #include <optional>
+#include <ostream>
 
 #include <fmt/core.h>
 
@@ -182,5 +183,7 @@ void error::raise() const {
     if (data_->cause) std::rethrow_exception(data_->cause);
     throw *this;
 }
+
+std::ostream& operator<<(std::ostream& out, const error& failure) { return out << failure.what(); }
 
 }  // namespace cql

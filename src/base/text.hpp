@@ -1,6 +1,7 @@
 #pragma once
 
 #include <charconv>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,6 +25,19 @@ namespace cql::detail {
 [[nodiscard]] std::string to_hex(bytes_view bytes);
 /// Empty unless `digits` are pairs of hexadecimal digits.
 [[nodiscard]] std::optional<blob> from_hex(std::string_view digits);
+
+/// The index of the item of exactly that name, or else of the only one that differs in letter case.
+[[nodiscard]] std::optional<std::size_t> find_name(const auto& items, std::string_view name,
+                                                   auto name_of) noexcept {
+    std::optional<std::size_t> similar;
+    std::size_t similar_count = 0;
+    for (std::size_t i = 0; i < items.size(); ++i) {
+        const std::string_view each = std::invoke(name_of, items[i]);
+        if (each == name) return i;
+        if (equals_ignoring_case(each, name) && ++similar_count == 1) similar = i;
+    }
+    return similar_count == 1 ? similar : std::nullopt;
+}
 
 /// `a, b, c`, with each item as `spell` gives it.
 [[nodiscard]] std::string join(const auto& items, const auto& spell) {

@@ -3,10 +3,11 @@
 
 #include <fmt/core.h>
 
+#include <cql/codec.hpp>
 #include <cql/detail/page.hpp>
-#include <cql/error.hpp>
 
 #include "base/text.hpp"
+#include "types/value_rules.hpp"
 
 namespace cql::detail {
 namespace {
@@ -43,16 +44,12 @@ column_set::~column_set() {
 }
 
 std::size_t column_set::index_of(std::string_view name) const {
-    auto found = std::ranges::find(columns, name, &column::name);
-    const auto similar = [&](const column& each) { return equals_ignoring_case(each.name, name); };
-    if (found == columns.end() && std::ranges::count_if(columns, similar) == 1) {
-        found = std::ranges::find_if(columns, similar);
-    }
-    if (found == columns.end()) {
+    const std::optional<std::size_t> found = find_name(columns, name, &column::name);
+    if (!found) {
         throw_reading(errc::no_such_column, fmt::format("the result has no column \"{}\"; its columns are {}",
                                                         name, list_names(columns)));
     }
-    return static_cast<std::size_t>(found - columns.begin());
+    return *found;
 }
 
 const column& column_set::at(std::size_t index) const {
@@ -64,7 +61,7 @@ const column& column_set::at(std::size_t index) const {
     return columns[index];
 }
 
-const row_plan& column_set::add_plan(std::span<const field> fields) const {
+const row_plan& column_set::add_plan(std::span<const field> fields) const try {
     const bool by_name = !fields.front().name.empty();
     if (!by_name && fields.size() != columns.size()) {
         throw_reading(
@@ -97,10 +94,21 @@ const row_plan& column_set::add_plan(std::span<const field> fields) const {
     while (!plans_.compare_exchange_weak(plan->next, plan.get(), std::memory_order_acq_rel)) {
     }
     return *plan.release();
+} catch (const error& reason) {
+    if (columns.size() != 1 || !has_fields(columns[0].type)) throw;
+    throw_reading(
+        static_cast<errc>(reason.code().value()),
+        fmt::format("{}. As a row type, a tuple or struct stands for the columns; to read one column "
+                    "of a tuple or user type into T, use std::tuple<T>",
+                    reason.what()));
 }
 
 void throw_type_mismatch(const column& from, const field& into) {
-    throw_reading(errc::type_mismatch, cannot_read(from, into) + ": the types do not match");
+    try {
+        throw_mismatch(from.type);
+    } catch (...) {
+        rethrow_reading(from, into);
+    }
 }
 
 void rethrow_reading(const column& from, const field& into) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "types/value_rules.hpp"
+
 namespace cql::detail {
 namespace {
 
@@ -17,6 +19,12 @@ cell nth_value(bytes_view values, std::size_t index) {
     byte_reader in{values};
     for (; index > 0; --index) in.read_cell();
     return in.read_cell();
+}
+
+/// Values that were bound before a user type gained a field are still right afterwards.
+bool takes_values_of(const column& later, const column& earlier) noexcept {
+    return later.keyspace == earlier.keyspace && later.table == earlier.table && later.name == earlier.name &&
+           can_hold(later.type, earlier.type);
 }
 
 bool same_columns(const column_set* a, const column_set* b) noexcept {
@@ -51,7 +59,8 @@ void prepared_statement::revise(revision latest) const {
 
 bool prepared_statement::confirm(const prepared_statement& later) const {
     if (&later == this) return true;
-    const bool same = later.parameters == parameters && later.key_indexes_ == key_indexes_;
+    const bool same = std::ranges::equal(later.parameters, parameters, takes_values_of) &&
+                      later.key_indexes_ == key_indexes_;
     if (same) revise(later.current());
     checked_epoch_.store(same ? later.checked_epoch_.load(std::memory_order_relaxed) : never_checked,
                          std::memory_order_relaxed);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <ostream>
 
 #include <fmt/format.h>
 #include <openssl/evp.h>
@@ -115,5 +116,7 @@ std::string to_string(const token& position) {
     }
     return fmt::format("{}", uint128{position.high_} << 64 | position.low_);
 }
+
+std::ostream& operator<<(std::ostream& out, const token& position) { return out << to_string(position); }
 
 }  // namespace cql

@@ -76,6 +76,17 @@ bool can_be_empty(const type& of) noexcept {
            id != time && id != duration;
 }
 
+bool can_hold(const type& target, const type& given) noexcept {
+    if (target.id() != given.id() || target.dimension() != given.dimension()) return false;
+    if (target.id() == type_id::custom) return target == given;
+    std::span<const type> known = target.parameters();
+    if (target.id() == type_id::udt && known.size() >= given.parameters().size()) {
+        known = known.first(given.parameters().size());
+        if (!std::ranges::equal(target.field_names().first(known.size()), given.field_names())) return false;
+    }
+    return std::ranges::equal(known, given.parameters(), can_hold);
+}
+
 const type& item_type(const type& of, std::size_t index) noexcept {
     return of.parameters()[index % of.parameters().size()];
 }

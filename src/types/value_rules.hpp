@@ -19,6 +19,10 @@ namespace cql::detail {
 /// Either of those, or a vector.
 [[nodiscard]] bool has_items(const type& of) noexcept;
 
+/// Whether every value of type `given` is, byte for byte, the same value of type `target`: they are equal but
+/// for the names of user types, and for fields that `target`'s have at their end.
+[[nodiscard]] bool can_hold(const type& target, const type& given) noexcept;
+
 /// The type of the item at `index`. A map's keys and values alternate.
 [[nodiscard]] const type& item_type(const type& of, std::size_t index) noexcept;
 

@@ -95,6 +95,11 @@ bool needs_restart() {
                               "CQLPP_TEST_RESTART");
 }
 
+bool needs_vectors() {
+    const auto release = db().execute("SELECT release_version FROM system.local").get().one<std::string>();
+    return instance().runs_if(std::stoi(release) >= 5, "the type vector of Cassandra 5");
+}
+
 void restart_cluster() {
     if (auto& cluster = instance().embedded) {
         for (std::size_t node = 0; node < cluster->size(); ++node) cluster->stop(node);

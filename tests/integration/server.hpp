@@ -31,6 +31,7 @@ std::string create_table(std::string_view columns);
 /// Each is true if the cluster suits the test. If not, it reports the test as left out, and the test returns.
 bool needs_real_server();
 bool needs_restart();
+bool needs_vectors();
 
 /// Stops every node, and starts them again with their data.
 void restart_cluster();

@@ -199,23 +199,3 @@ TEST_CASE("a value that does not suit its column is an error that names both") {
                 {"milliseconds would be lost"});
     check_error(reading("k, a_bigint", 0), cql::errc::type_mismatch, {"2 column(s)", "1 value(s)"});
 }
-
-TEST_CASE("columns of types without a codec do not stand in the way") {
-    if (!test::needs_real_server()) return;
-    db().execute("CREATE TYPE point (x int, y int)").get();
-    const std::string other = test::create_table(
-        "k int PRIMARY KEY, p frozen<point>, t tuple<int, text>, d duration, n varint, i int");
-    db().execute("INSERT INTO " + other +
-                 " (k, p, t, d, n, i) VALUES (1, {x: 1, y: 2}, (3, 'a'), 1h, 128, blobAsInt(0x))")
-        .get();
-
-    const auto row =
-        db().execute("SELECT p, t, n, d, i, k FROM " + other + " WHERE k = ?", 1).get().one<cql::row>();
-    CHECK(to_string(row.columns()[0].type) == test::keyspace() + ".point");
-    CHECK(to_string(row.columns()[1].type) == "tuple<int, text>");
-    CHECK(std::ranges::equal(row.bytes(2), std::array{std::byte{0}, std::byte{0x80}}));
-    CHECK(row.get<int>("k") == 1);
-    CHECK(!row.is_null("i"));
-    check_error(failure_of([&] { return row.get<std::optional<int>>("i"); }), cql::errc::bad_value,
-                {"empty"});
-}

@@ -12,7 +12,7 @@ target_compile_options(manual-snippets PRIVATE -Wno-unused -Wno-unused-parameter
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*.hpp)
 add_library(headers-alone OBJECT EXCLUDE_FROM_ALL)
-target_link_libraries(headers-alone PRIVATE cqlpp::cqlpp)
+target_link_libraries(headers-alone PRIVATE cqlpp::cqlpp fmt::fmt)
 foreach(header IN LISTS headers)
     file(CONFIGURE OUTPUT alone/${header}.cpp CONTENT "#include <${header}>\n")
     target_sources(headers-alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp)

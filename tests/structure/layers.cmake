@@ -6,16 +6,20 @@ set(driver_only connection control session)
 
 set(headers_of_base consistency error expected future inet when_all wire
     detail/bytes detail/executor detail/future_state detail/recycler)
-set(headers_of_types codec collections column date decimal duration schema_change time_of_day type uuid varint
-    detail/binding detail/described detail/items detail/owned detail/twos_complement detail/vint)
+set(headers_of_types boost_uuid codec codecs collections column date decimal duration enums maybe multiprecision
+    schema_change time_of_day tuples type user_types uuid value varint
+    detail/binding detail/containers detail/described detail/footprint detail/items detail/owned
+    detail/twos_complement detail/vint)
 set(headers_of_protocol execution_info result row rows detail/page detail/row_decoder)
 set(headers_of_topology event metadata node token)
 set(headers_of_policy load_balancing policy reconnection retry)
-set(headers_of_session config cql options session statement stream subscription trace detail/page_cursor)
+set(headers_of_session fmt config cql options session statement stream subscription trace detail/page_cursor)
 set(headers_of_server testing/faults testing/options)
 set(headers_of_testing testing)
 
-set(heavy_libraries "^(boost/(asio|json|multiprecision)|openssl/|spdlog/|fmt/|uv\\.h)")
+# Only these public headers may include a heavy library, and no other header may include them.
+set(opt_in_headers "^cql/(boost_uuid|fmt|multiprecision)\\.hpp$")
+set(heavy_libraries "^(boost/(asio|json|multiprecision|uuid)|openssl/|spdlog/|fmt/|uv\\.h)")
 set(outside_world "^(boost/asio|thread$|sys/socket\\.h|sys/epoll\\.h|netdb\\.h|uv\\.h)")
 
 # `path` is as in an #include line: cql/… for a public header, and otherwise relative to src/.
@@ -52,7 +56,7 @@ function(check_file root path)
         set(bracket ${CMAKE_MATCH_1})
         set(included ${CMAKE_MATCH_2})
         if(bracket STREQUAL "<" AND NOT included MATCHES "^cql/")
-            if(path MATCHES "^cql/" AND included MATCHES "${heavy_libraries}")
+            if(path MATCHES "^cql/" AND NOT path MATCHES "${opt_in_headers}" AND included MATCHES "${heavy_libraries}")
                 message(SEND_ERROR "the public header ${path} includes <${included}>")
             elseif(NOT own STREQUAL io AND included MATCHES "${outside_world}")
                 message(SEND_ERROR "${path} includes <${included}>, which only src/io/ may")
@@ -65,6 +69,8 @@ function(check_file root path)
             message(SEND_ERROR "${path} (${own}) may not include ${included} (${used})")
         elseif(path MATCHES "^cql/" AND NOT included MATCHES "^cql/")
             message(SEND_ERROR "the public header ${path} includes the private ${included}")
+        elseif(path MATCHES "^cql/" AND included MATCHES "${opt_in_headers}")
+            message(SEND_ERROR "the public header ${path} includes the opt-in ${included}")
         endif()
     endforeach()
 endfunction()

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <cql/column.hpp>
+#include <cql/detail/footprint.hpp>
 #include <cql/detail/owned.hpp>
 
 namespace cql::detail {
@@ -22,26 +23,6 @@ protected:
 /// Throws the exception being handled, with the marker and both types added if it is a `cql::error`.
 [[noreturn]] void rethrow_binding(const bind_target& target, std::size_t index, std::string (*type_name)());
 [[noreturn]] void throw_unsuitable();
-
-/// About how many bytes a value takes, on the wire or in memory.
-template <class T>
-std::size_t footprint(const T& value) noexcept {
-    if constexpr (requires { std::size(value), std::begin(value); }) {
-        if constexpr (std::is_scalar_v<element_of<T>>) {
-            return std::size(value) * sizeof(element_of<T>);
-        } else {
-            std::size_t sum = 0;
-            for (const auto& element : value) sum += sizeof(std::int32_t) + footprint(element);
-            return sum;
-        }
-    } else if constexpr (requires { value.first, value.second; }) {
-        return footprint(value.first) + footprint(value.second);
-    } else if constexpr (requires { value.has_value(), *value; }) {
-        return value.has_value() ? footprint(*value) : 0;
-    } else {
-        return sizeof value;
-    }
-}
 
 template <class T>
 void encode_parameter(const bind_target& target, std::size_t index, const T& value, byte_buffer& out) {

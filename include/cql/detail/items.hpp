@@ -17,6 +17,10 @@ void check_dimension(const type& vector, std::size_t elements);
 /// `width` is the element's `packed_width`.
 void write_vector_element(byte_buffer& out, bytes_view element, std::size_t width);
 
+/// Copies numbers of `Width` bytes, which is 4 or 8, between big-endian and the machine's order.
+template <std::size_t Width>
+void copy_swapped(std::byte* to, bytes_view from) noexcept;
+
 /// Sorts the set or map that `out` holds from `start` on, as the server does: it compares nested and frozen
 /// ones as they come, and hashes them as bytes. A set loses its repeats; a map with some is refused.
 void put_in_order(const type& as, byte_buffer& out, std::size_t start);

@@ -4,9 +4,6 @@
 #include <tuple>
 #include <utility>
 
-#include <boost/describe/class.hpp>
-#include <boost/describe/members.hpp>
-
 #include <cql/row.hpp>
 
 namespace cql::detail {
@@ -24,30 +21,31 @@ struct row_layout {
 };
 
 template <class... Parts>
-struct row_layout<std::tuple<Parts...>> {
+struct positional_layout {
     static constexpr std::array fields{field_for<Parts>()...};
     static constexpr bool borrows = (borrowing<Parts> || ...);
-    static std::tuple<Parts...>& tie(std::tuple<Parts...>& row) noexcept { return row; }
+    static auto& tie(auto& row) noexcept { return row; }
 };
 
-template <class T, class Members>
-struct struct_layout;
+template <class... Parts>
+struct row_layout<std::tuple<Parts...>> : positional_layout<Parts...> {};
 
-template <class T, template <class...> class List, class... Members>
-struct struct_layout<T, List<Members...>> {
-    template <class Member>
-    using type_of = std::remove_cvref_t<decltype(std::declval<T&>().*Member::pointer)>;
+template <class First, class Second>
+struct row_layout<std::pair<First, Second>> : positional_layout<First, Second> {};
 
-    static constexpr std::array fields{field_for<type_of<Members>>(Members::name)...};
-    static constexpr bool borrows = (borrowing<type_of<Members>> || ...);
-    static auto tie(T& row) noexcept { return std::tie(row.*Members::pointer...); }
+/// A struct that has a codec of the user's own is one value.
+template <described T>
+    requires made_of_fields<T>
+struct row_layout<T> {
+    using members = described_members<T>;
+
+    static constexpr std::array fields = []<std::size_t... Index>(std::index_sequence<Index...>) consteval {
+        return std::array{
+            field_for<std::tuple_element_t<Index, typename members::types>>(members::names[Index])...};
+    }(std::make_index_sequence<members::size>{});
+    static constexpr bool borrows = borrowing<T>;
+    static auto tie(T& row) noexcept { return members::tie(row); }
 };
-
-template <class T>
-    requires(boost::describe::has_describe_members<T>::value && !decodable<T>)
-struct row_layout<T>
-    : struct_layout<T, boost::describe::describe_members<T, boost::describe::mod_any_access |
-                                                                boost::describe::mod_inherited>> {};
 
 /// Reads the rows of one page into a `T`. Making one checks the types; lengths are checked as it goes.
 template <class T>
@@ -72,18 +70,18 @@ private:
     template <std::size_t... Fields>
     [[gnu::always_inline]] void read(byte_reader& in, auto&& targets, std::index_sequence<Fields...>) const {
         if (plan_->in_order) [[likely]] {
-            (read_field<Fields>(in, std::get<Fields>(targets), columns_[Fields]), ...);
+            (read_column<Fields>(in, std::get<Fields>(targets), columns_[Fields]), ...);
             return;
         }
         std::array<byte_reader, field_count> starts;
         in = plan_->find_fields(in, starts.data());
-        (read_field<Fields>(starts[Fields], std::get<Fields>(targets),
-                            columns_[plan_->column_of_field[Fields]]),
+        (read_column<Fields>(starts[Fields], std::get<Fields>(targets),
+                             columns_[plan_->column_of_field[Fields]]),
          ...);
     }
 
     template <std::size_t Field, class Value>
-    [[gnu::always_inline]] static void read_field(byte_reader& in, Value& target, const column& from) {
+    [[gnu::always_inline]] static void read_column(byte_reader& in, Value& target, const column& from) {
         try {
             read_value(in, target, from.type);
         } catch (...) {
