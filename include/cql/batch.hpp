@@ -26,9 +26,9 @@ struct batch_body : recycled {
 
 /// Up to 65,535 writes that are sent as one request, routed by the first whose partition is known.
 ///
-/// They share one timestamp, so their order in the batch decides nothing. Only the batch's options apply, except
-/// that it is idempotent if each of its statements is marked so. A statement with a timestamp or keyspace of its
-/// own, which would be lost, fails the batch.
+/// They share one timestamp, so their order in the batch decides nothing. Only the batch's options apply,
+/// except that it is idempotent if each of its statements is marked so. A statement with a timestamp or
+/// keyspace of its own, which would be lost, fails the batch.
 class batch : public detail::with_options<batch> {
 public:
     explicit batch(batch_type type = batch_type::logged) noexcept : body_{.type = type} {}

@@ -76,10 +76,13 @@ public:
     /// Uses this version or fails, instead of the highest that each node speaks.
     config& protocol(protocol_version version) { return set(values_.protocol, version); }
 
-    /// Used with each node that offers it. With Snappy, which v5 lacks, the protocol is negotiated from v4 down.
+    /// Used with each node that offers it. With Snappy, which v5 lacks, the protocol is negotiated from v4
+    /// down.
     config& compression(cql::compression method) { return set(values_.compression, method); }
     /// Limits the tables, types and functions in `metadata()` to these keyspaces. Routing is not affected.
-    config& schema_keyspaces(std::vector<std::string> names) { return set(values_.schema_keyspaces, std::move(names)); }
+    config& schema_keyspaces(std::vector<std::string> names) {
+        return set(values_.schema_keyspaces, std::move(names));
+    }
 
     /// These five are the defaults of the options of the same names. A SELECT is idempotent in any case.
     config& idempotent(bool harmless = true) { return set(values_.idempotent, harmless); }
@@ -102,7 +105,8 @@ public:
     /// The bytes that requests may hold from `execute` to completion. Past it they fail as
     /// `errc::overloaded`.
     config& request_budget(std::size_t bytes) { return set(values_.request_budget, bytes); }
-    /// A larger request fails as `errc::request_too_large` without being sent. The default is Cassandra's own limit.
+    /// A larger request fails as `errc::request_too_large` without being sent. The default is Cassandra's own
+    /// limit.
     config& max_request_size(std::size_t bytes) { return set(values_.max_request_size, bytes); }
     /// How many requests one connection carries at once, up to 32,000. The rest wait their turn.
     config& requests_per_connection(std::size_t count) { return set(values_.requests_per_connection, count); }
@@ -117,8 +121,8 @@ public:
         return set(values_.reconnection, std::move(policy));
     }
 
-    /// Traces a random `fraction` (0 to 1) of the requests that do not set `traced`, and gives the traces of those
-    /// that succeed to `handler`, on their loops. Sampling pauses while a loop is fetching 64 traces.
+    /// Traces a random `fraction` (0 to 1) of the requests that do not set `traced`, and gives the traces of
+    /// those that succeed to `handler`, on their loops. Sampling pauses while a loop is fetching 64 traces.
     config& sample_traces(double fraction, std::function<void(const trace&)> handler) {
         values_.on_sampled_trace = std::move(handler);
         return set(values_.trace_fraction, fraction);

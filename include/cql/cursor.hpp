@@ -9,8 +9,9 @@
 
 namespace cql {
 
-/// A place in a statement's rows that is safe to hand to a browser: URL-safe text, encrypted and authenticated,
-/// that works only with the statement and values that it came from. Empty is the start, and behind the last page.
+/// A place in a statement's rows that is safe to hand to a browser: URL-safe text, encrypted and
+/// authenticated, that works only with the statement and values that it came from. Empty is the start, and
+/// behind the last page.
 class cursor {
 public:
     cursor() = default;
@@ -31,8 +32,9 @@ class cursor_key {
 public:
     static constexpr std::size_t min_size = 32;
 
-    /// `secret` is random bytes or text, the same wherever cursors are exchanged. Cursors made with an `earlier`
-    /// one are still accepted, so that it can be changed. Throws `errc::invalid_argument` if one is too short.
+    /// `secret` is random bytes or text, the same wherever cursors are exchanged. Cursors made with an
+    /// `earlier` one are still accepted, so that it can be changed. Throws `errc::invalid_argument` if one is
+    /// too short.
     explicit cursor_key(std::string_view secret, const std::vector<std::string>& earlier = {});
     cursor_key(const cursor_key&) = default;  // Also serves as the move, so that none is ever empty.
     cursor_key& operator=(const cursor_key&) = default;
@@ -46,8 +48,8 @@ private:
     std::shared_ptr<const std::vector<std::string>> secrets_;
 };
 
-/// What `session::fill_page` gives: as many rows as were asked for, or fewer at the end. The server cannot always
-/// tell that a full page is the last, so the last one may be empty.
+/// What `session::fill_page` gives: as many rows as were asked for, or fewer at the end. The server cannot
+/// always tell that a full page is the last, so the last one may be empty.
 template <class T>
 struct filled_page {
     std::vector<T> rows;

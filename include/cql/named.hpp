@@ -29,17 +29,17 @@ constexpr bool is_named<named_values<Named...>> = true;
 
 }  // namespace detail
 
-/// A value for every marker called `name`: one written `:name`, or a `?` for the column of that name. Letter case
-/// counts only where it must. Use it directly as an argument of `bind`, `execute` or `query`, since it only
-/// refers to `value`.
+/// A value for every marker called `name`: one written `:name`, or a `?` for the column of that name. Letter
+/// case counts only where it must. Use it directly as an argument of `bind`, `execute` or `query`, since it
+/// only refers to `value`.
 template <class T>
 [[nodiscard]] auto named(std::string_view name, const T& value) noexcept {
     using entry = detail::named_value<std::string_view, const T&>;
     return detail::named_values<entry>{{entry{name, value}}};
 }
 
-/// `named` for each member of a struct listed with `BOOST_DESCRIBE_STRUCT`. Members that no marker asks for are
-/// left out, and `named` values beside it take precedence.
+/// `named` for each member of a struct listed with `BOOST_DESCRIBE_STRUCT`. Members that no marker asks for
+/// are left out, and `named` values beside it take precedence.
 template <detail::described T>
 [[nodiscard]] auto fields_of(const T& object) noexcept {
     using members = detail::described_members<T>;

@@ -57,8 +57,8 @@ struct option_values {
     bool asks_for_page = false;  ///< Never inherited: a default must not make a partial result look whole.
 };
 
-/// The options of a `statement`, `batch`, `prepared` or `options`. Each setter returns its object, by value if
-/// that was a temporary. A value that makes no sense fails the request with `errc::invalid_argument`.
+/// The options of a `statement`, `batch`, `prepared` or `options`. Each setter returns its object, by value
+/// if that was a temporary. A value that makes no sense fails the request with `errc::invalid_argument`.
 template <class Self>
 class with_options {
 public:
@@ -73,15 +73,16 @@ public:
     Self& timeout(std::chrono::nanoseconds limit) & { return set(options_.timeout, limit); }
     Self timeout(std::chrono::nanoseconds limit) && { return std::move(timeout(limit)); }
 
-    /// The most rows in one page. Set on a statement, it also lets `result::rows` give a page that is not the last.
+    /// The most rows in one page. Set on a statement, it also lets `result::rows` give a page that is not the
+    /// last.
     Self& page_size(std::int32_t rows) & {
         options_.asks_for_page = true;
         return set(options_.page_size, rows);
     }
     Self page_size(std::int32_t rows) && { return std::move(page_size(rows)); }
 
-    /// Continues where a `paging_state()` of the same statement and values left off, or starts at the beginning
-    /// if it is empty. Like `page_size`, it asks for a page.
+    /// Continues where a `paging_state()` of the same statement and values left off, or starts at the
+    /// beginning if it is empty. Like `page_size`, it asks for a page.
     Self& paging_state(bytes_view state) & {
         options_.asks_for_page = true;
         return set(options_.edit_rare().paging_state, to_blob(state));
@@ -103,7 +104,8 @@ public:
     Self& traced(bool on = true) & { return set(options_.traced, on); }
     Self traced(bool on = true) && { return std::move(traced(on)); }
 
-    /// For names without one, instead of the session's. A `prepared` keeps the one it was prepared in. Needs v5.
+    /// For names without one, instead of the session's. A `prepared` keeps the one it was prepared in. Needs
+    /// v5.
     Self& keyspace(std::string name) & { return set(options_.edit_rare().keyspace, std::move(name)); }
     Self keyspace(std::string name) && { return std::move(keyspace(std::move(name))); }
 
@@ -111,15 +113,20 @@ public:
     Self& now_in_seconds(std::chrono::system_clock::time_point now) & {
         return set(options_.edit_rare().now, std::chrono::floor<std::chrono::seconds>(now));
     }
-    Self now_in_seconds(std::chrono::system_clock::time_point now) && { return std::move(now_in_seconds(now)); }
+    Self now_in_seconds(std::chrono::system_clock::time_point now) && {
+        return std::move(now_in_seconds(now));
+    }
 
     /// Needs v4.
-    Self& custom_payload(payload entries) & { return set(options_.edit_rare().custom_payload, std::move(entries)); }
+    Self& custom_payload(payload entries) & {
+        return set(options_.edit_rare().custom_payload, std::move(entries));
+    }
     Self custom_payload(payload entries) && { return std::move(custom_payload(std::move(entries))); }
 
     /// Instead of the session's. Each loop makes one instance for this call, and all copies share it.
     Self& retry(policy_factory<retry_policy> policy) & {
-        return set(options_.edit_rare().retry, std::make_shared<const policy_factory<retry_policy>>(std::move(policy)));
+        return set(options_.edit_rare().retry,
+                   std::make_shared<const policy_factory<retry_policy>>(std::move(policy)));
     }
     Self retry(policy_factory<retry_policy> policy) && { return std::move(retry(std::move(policy))); }
 

@@ -55,7 +55,8 @@ public:
         return query<T>(make_statement(text, values...));
     }
 
-    /// The next `rows` rows from the statement's paging state on, however many short or empty answers that takes.
+    /// The next `rows` rows from the statement's paging state on, however many short or empty answers that
+    /// takes.
     template <class T>
     future<filled_page<T>> fill_page(statement query, std::int32_t rows) const {
         return decode<T>(fill_with_results(std::move(query), rows, nullptr, {}));
@@ -63,7 +64,8 @@ public:
     /// The same from a cursor on, and with one for the next page. Fails with `errc::bad_cursor`, and sends no
     /// query, unless `from` is empty or came from this statement with these values and this key.
     template <class T>
-    future<filled_page<T>> fill_page(statement query, std::int32_t rows, const cursor_key& key, const cursor& from) const {
+    future<filled_page<T>> fill_page(statement query, std::int32_t rows, const cursor_key& key,
+                                     const cursor& from) const {
         return decode<T>(fill_with_results(std::move(query), rows, &key, from));
     }
 
@@ -100,10 +102,12 @@ private:
 
     [[nodiscard]] statement&& with_defaults(statement&& query) const;
 
-    future<filled_page<result>> fill_with_results(statement query, std::int32_t rows, const cursor_key* key, const cursor& from) const;
+    future<filled_page<result>> fill_with_results(statement query, std::int32_t rows, const cursor_key* key,
+                                                  const cursor& from) const;
     template <class T>
     static future<filled_page<T>> decode(future<filled_page<result>> answers) {
-        static_assert(!detail::row_decoder<T>::borrows, "cqlpp: fill_page<T>() needs a row type that owns its values");
+        static_assert(!detail::row_decoder<T>::borrows,
+                      "cqlpp: fill_page<T>() needs a row type that owns its values");
         return detail::transform(std::move(answers), [](filled_page<result> found) {
             filled_page<T> filled{{}, std::move(found.paging_state), std::move(found.next)};
             for (const result& answer : found.rows) {

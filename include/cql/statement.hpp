@@ -29,7 +29,8 @@ public:
     /// Text without values is sent as it is. Text with values, given as to `prepared::bind`, is prepared on
     /// first use.
     template <class... Values>
-    explicit statement(std::string_view text, const Values&... values) : body_{.text = detail::make_text(text, values...)} {}
+    explicit statement(std::string_view text, const Values&... values)
+        : body_{.text = detail::make_text(text, values...)} {}
 
 private:
     friend class prepared;
@@ -37,7 +38,8 @@ private:
     friend detail::statement_access;
 
     template <class... Values>
-    statement(detail::ref<const detail::bind_target> target, const detail::option_values& defaults, const Values&... values)
+    statement(detail::ref<const detail::bind_target> target, const detail::option_values& defaults,
+              const Values&... values)
         : body_{.target = std::move(target)} {
         options_ = defaults;
         options_.asks_for_page = false;

@@ -8,7 +8,8 @@
 
 namespace cql {
 
-/// One page of a stream: its rows, and where to resume behind them. It may be short or empty and not be the last.
+/// One page of a stream: its rows, and where to resume behind them. It may be short or empty and not be the
+/// last.
 template <class T>
 class page : public rows<T> {
 public:
@@ -23,14 +24,14 @@ private:
     result answer_;
 };
 
-/// Every row of a statement as `T`, through all its pages, once. The next page is fetched while this one is read,
-/// so two are in memory at most. It keeps its session alive.
+/// Every row of a statement as `T`, through all its pages, once. The next page is fetched while this one is
+/// read, so two are in memory at most. It keeps its session alive.
 ///
-/// A page that cannot be had, a row that does not suit `T` and a function that throws are each an error, never the
-/// end, and leave the stream where it was: using it again tries that step again.
+/// A page that cannot be had, a row that does not suit `T` and a function that throws are each an error,
+/// never the end, and leave the stream where it was: using it again tries that step again.
 ///
-/// Iterating blocks; on a loop use the members that return futures, one at a time. A view in a row lasts until the
-/// next row.
+/// Iterating blocks; on a loop use the members that return futures, one at a time. A view in a row lasts
+/// until the next row.
 template <class T>
 class [[nodiscard]] stream {
 public:
@@ -58,7 +59,8 @@ public:
         detail::row_source<T>* source_ = nullptr;
     };
 
-    explicit stream(detail::page_cursor pages) : source_{std::make_shared<detail::row_source<T>>(std::move(pages))} {}
+    explicit stream(detail::page_cursor pages)
+        : source_{std::make_shared<detail::row_source<T>>(std::move(pages))} {}
     stream(stream&&) noexcept = default;
     stream& operator=(stream&&) noexcept = default;
 
@@ -86,9 +88,10 @@ public:
 
     /// All the remaining rows at once. It uses the stream up, because a failure loses those collected so far.
     future<std::vector<T>> collect() && {
-        static_assert(!detail::row_decoder<T>::borrows,
-                      "cqlpp: collect() keeps rows after their page is gone, and this row type has views into the "
-                      "page; use std::string and cql::blob, or for_each()");
+        static_assert(
+            !detail::row_decoder<T>::borrows,
+            "cqlpp: collect() keeps rows after their page is gone, and this row type has views into the "
+            "page; use std::string and cql::blob, or for_each()");
         struct collecting {
             std::vector<T> all;
             void take(T& row) { all.push_back(std::move(row)); }
@@ -98,13 +101,14 @@ public:
         return used_up.source().template drain<std::vector<T>>(collecting{});
     }
 
-    /// The paging state from which a new stream gives all that this one has not, or none if it has given all. It is
-    /// that of a page, so in the middle of one the new stream repeats its first rows.
+    /// The paging state from which a new stream gives all that this one has not, or none if it has given all.
+    /// It is that of a page, so in the middle of one the new stream repeats its first rows.
     [[nodiscard]] std::optional<blob> resume_point() const { return source().resume_point(); }
 
 private:
     [[nodiscard]] detail::row_source<T>& source() const {
-        if (!source_) detail::throw_stream_misused("this stream is empty, because it was moved from or collected");
+        if (!source_)
+            detail::throw_stream_misused("this stream is empty, because it was moved from or collected");
         source_->check_idle();
         return *source_;
     }

@@ -19,7 +19,8 @@ bool refuses_version(const error& failure) {
     const auto says = [&](std::string_view words) {
         return server->message.find(words) != std::string::npos;
     };
-    return server && (says("Invalid or unsupported protocol version") || says("Beta version of the protocol used"));
+    return server &&
+           (says("Invalid or unsupported protocol version") || says("Beta version of the protocol used"));
 }
 
 }  // namespace
@@ -49,7 +50,9 @@ compression handshake::choose_compression(const protocol::supported& offer) cons
     const compression wanted = link_->settings_.compression;
     if (wanted == compression::none) return wanted;
     const auto listed = offer.options.find("COMPRESSION");
-    const bool offered = listed != offer.options.end() && std::ranges::count(listed->second, std::optional{wanted}, protocol::compression_named) != 0;
+    const bool offered =
+        listed != offer.options.end() &&
+        std::ranges::count(listed->second, std::optional{wanted}, protocol::compression_named) != 0;
     if (offered && (wanted != compression::snappy || link_->version() < protocol_version::v5)) return wanted;
     link_->loop().log().warn("not compressing for {}: {} has no {}", to_string(link_->peer()),
                              offered ? "protocol v5" : "the node", protocol::compression_name(wanted));

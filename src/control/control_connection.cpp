@@ -52,7 +52,9 @@ void control_connection::wanted::add_change(const schema_change& change) {
 }
 
 control_connection::control_connection(io::reactor& loop, std::vector<contact_point> contacts,
-                                       connection_settings settings, io::duration query_timeout, std::optional<std::vector<std::string>> detailed_keyspaces, control_listener& listener)
+                                       connection_settings settings, io::duration query_timeout,
+                                       std::optional<std::vector<std::string>> detailed_keyspaces,
+                                       control_listener& listener)
     : loop_{loop},
       listener_{listener},
       settings_{std::move(settings)},
@@ -129,7 +131,7 @@ void control_connection::on_ready(connection&) {
                     if (via != link_) return;
                     if (const auto* const failure = std::get_if<error>(&answer)) return move_on(*failure);
                     registered_ = has_peers_v2_ = wanted_.nodes = true;
-wanted_.schema.add_everything();
+                    wanted_.schema.add_everything();
                     if (current_) listener_.on_events_missed();
                     refresh();
                 });

@@ -40,7 +40,8 @@ protected:
 class control_connection final : private connection_owner {
 public:
     control_connection(io::reactor& loop, std::vector<contact_point> contacts, connection_settings settings,
-                       io::duration query_timeout, std::optional<std::vector<std::string>> detailed_keyspaces, control_listener& listener);
+                       io::duration query_timeout, std::optional<std::vector<std::string>> detailed_keyspaces,
+                       control_listener& listener);
 
     void start();
     /// Calls `done` once a snapshot read after this call shows `change`; never, if it stops first.

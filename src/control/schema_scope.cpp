@@ -48,7 +48,8 @@ void schema_scope::add_queries(std::vector<system_query>& queries) const {
         const auto table = static_cast<schema_table>(i);
         if (!has(table)) continue;
         // Not every server that speaks the protocol has every kind of object.
-        system_query query{.text = fmt::format("SELECT * FROM system_schema.{}", names[i].table), .may_be_missing = table != keyspaces};
+        system_query query{.text = fmt::format("SELECT * FROM system_schema.{}", names[i].table),
+                           .may_be_missing = table != keyspaces};
         if (keyspace) {
             query.text += " WHERE keyspace_name = ?";
             query.values.push_back(*keyspace);
@@ -73,11 +74,13 @@ schema_scope::rows_by_table schema_scope::take_rows(std::span<const table_rows>&
 void stale_schema::add(const schema_change& change) {
     if (everything_) return;
     const bool whole_keyspace = change.target == schema_change::object::keyspace;
-    scopes_.insert({bit(keyspaces) | tables_for(change), change.keyspace, whole_keyspace ? std::nullopt : std::optional{change.name}});
+    scopes_.insert({bit(keyspaces) | tables_for(change), change.keyspace,
+                    whole_keyspace ? std::nullopt : std::optional{change.name}});
     everything_ = scopes_.size() > max_scopes;
 }
 
-std::vector<schema_scope> stale_schema::scopes(const std::optional<std::vector<std::string>>& detailed) const {
+std::vector<schema_scope> stale_schema::scopes(
+    const std::optional<std::vector<std::string>>& detailed) const {
     if (everything_ && !detailed) return {{every_table}};
     std::vector<schema_scope> wanted;
     if (everything_) {

@@ -15,14 +15,25 @@
 namespace cql::detail {
 
 /// The tables of `system_schema`, in the order that they are read.
-enum class schema_table : std::uint8_t { keyspaces, types, tables, views, columns, indexes, functions, aggregates };
+enum class schema_table : std::uint8_t {
+    keyspaces,
+    types,
+    tables,
+    views,
+    columns,
+    indexes,
+    functions,
+    aggregates
+};
 inline constexpr std::size_t schema_table_count = 8;
 
 /// A part of the schema that is read, and replaced, as one.
 struct schema_scope {
     using rows_by_table = std::array<std::span<const row>, schema_table_count>;
 
-    [[nodiscard]] bool has(schema_table table) const noexcept { return (tables >> static_cast<int>(table) & 1U) != 0; }
+    [[nodiscard]] bool has(schema_table table) const noexcept {
+        return (tables >> static_cast<int>(table) & 1U) != 0;
+    }
     void add_queries(std::vector<system_query>& queries) const;
     /// Takes the answers to those queries from the front of `answers`.
     [[nodiscard]] rows_by_table take_rows(std::span<const table_rows>& answers) const;
@@ -42,7 +53,8 @@ public:
     void add(const schema_change& change);
 
     /// Of keyspaces other than the `detailed` ones, if those are given, only the replication is read.
-    [[nodiscard]] std::vector<schema_scope> scopes(const std::optional<std::vector<std::string>>& detailed) const;
+    [[nodiscard]] std::vector<schema_scope> scopes(
+        const std::optional<std::vector<std::string>>& detailed) const;
 
 private:
     bool everything_ = false;

@@ -26,18 +26,22 @@ user_type_metadata read_user_type(const row& source) {
     user_type_metadata found{.name = source.get<std::string>("type_name")};
     const auto names = column_or_default<text_list>(source, "field_names");
     const auto types = declared_types(source, "field_types");
-    for (std::size_t i = 0; i < std::min(names.size(), types.size()); ++i) found.fields.push_back({names[i], types[i]});
+    for (std::size_t i = 0; i < std::min(names.size(), types.size()); ++i)
+        found.fields.push_back({names[i], types[i]});
     return found;
 }
 
 /// Servers differ in their options, so every column that is not known to be something else counts as one.
 table_metadata read_table(const row& source, bool is_view) {
-    constexpr auto not_options = std::to_array<std::string_view>(
-        {"keyspace_name", "table_name", "view_name", "id", "base_table_id", "base_table_name", "include_all_columns", "where_clause"});
-    table_metadata found{.name = source.get<std::string>(is_view ? "view_name" : "table_name"), .id = column_or_default<uuid>(source, "id")};
+    constexpr auto not_options =
+        std::to_array<std::string_view>({"keyspace_name", "table_name", "view_name", "id", "base_table_id",
+                                         "base_table_name", "include_all_columns", "where_clause"});
+    table_metadata found{.name = source.get<std::string>(is_view ? "view_name" : "table_name"),
+                         .id = column_or_default<uuid>(source, "id")};
     for (std::size_t i = 0; i < source.size(); ++i) {
         const std::string& name = source.columns()[i].name;
-        if (!source.is_null(i) && std::ranges::count(not_options, name) == 0) found.options.emplace(name, source.get<value>(i));
+        if (!source.is_null(i) && std::ranges::count(not_options, name) == 0)
+            found.options.emplace(name, source.get<value>(i));
     }
     if (is_view) {
         found.view = {column_or_default(source, "base_table_name"), column_or_default(source, "where_clause"),
@@ -51,7 +55,10 @@ column_metadata read_column(const row& source) {
     const std::string kind = column_or_default(source, "kind");
     return {.name = source.get<std::string>("column_name"),
             .declared = {column_or_default(source, "type")},
-            .kind = kind == "partition_key" ? partition_key : kind == "clustering" ? clustering_key : kind == "static" ? static_ : regular,
+            .kind = kind == "partition_key" ? partition_key
+                    : kind == "clustering"  ? clustering_key
+                    : kind == "static"      ? static_
+                                            : regular,
             .descending = column_or_default(source, "clustering_order") == "desc"};
 }
 
@@ -77,7 +84,9 @@ aggregate_metadata read_aggregate(const row& source) {
 
 /// One keyspace's share of the rows.
 struct keyspace_rows {
-    [[nodiscard]] const std::vector<const row*>& of(schema_table table) const { return rows[static_cast<std::size_t>(table)]; }
+    [[nodiscard]] const std::vector<const row*>& of(schema_table table) const {
+        return rows[static_cast<std::size_t>(table)];
+    }
 
     std::array<std::vector<const row*>, schema_table_count> rows;
 };
@@ -98,15 +107,18 @@ std::map<std::string, table_metadata, std::less<>> read_tables_and_views(const k
     std::vector<std::tuple<table_metadata*, std::int32_t, column_metadata>> columns;
     for (const row* const each : source.of(schema_table::columns)) {
         if (table_metadata* const parent = parent_of(*each)) {
-            columns.emplace_back(parent, column_or_default<std::int32_t>(*each, "position"), read_column(*each));
+            columns.emplace_back(parent, column_or_default<std::int32_t>(*each, "position"),
+                                 read_column(*each));
         }
     }
-    std::ranges::stable_sort(columns, {}, [](const auto& each) { return std::pair{std::get<2>(each).kind, std::get<1>(each)}; });
+    std::ranges::stable_sort(
+        columns, {}, [](const auto& each) { return std::pair{std::get<2>(each).kind, std::get<1>(each)}; });
     for (auto& [parent, position, column] : columns) parent->columns.push_back(std::move(column));
 
     for (const row* const each : source.of(schema_table::indexes)) {
         if (table_metadata* const parent = parent_of(*each)) {
-            parent->indexes.push_back({each->get<std::string>("index_name"), column_or_default(*each, "kind"), column_or_default<text_map>(*each, "options")});
+            parent->indexes.push_back({each->get<std::string>("index_name"), column_or_default(*each, "kind"),
+                                       column_or_default<text_map>(*each, "options")});
         }
     }
     return found;
@@ -141,16 +153,20 @@ void update_keyspace(keyspace_metadata& keyspace, const schema_scope& scope, con
         auto& group = table.view ? keyspace.views : keyspace.tables;
         add(group, std::move(table));
     }
-    for (const row* const each : source.of(schema_table::functions)) add(keyspace.functions, read_function(*each));
-    for (const row* const each : source.of(schema_table::aggregates)) add(keyspace.aggregates, read_aggregate(*each));
+    for (const row* const each : source.of(schema_table::functions))
+        add(keyspace.functions, read_function(*each));
+    for (const row* const each : source.of(schema_table::aggregates))
+        add(keyspace.aggregates, read_aggregate(*each));
 }
 
 }  // namespace
 
-void apply_schema(const schema_scope& scope, const schema_scope::rows_by_table& rows, keyspace_map& keyspaces) {
+void apply_schema(const schema_scope& scope, const schema_scope::rows_by_table& rows,
+                  keyspace_map& keyspaces) {
     std::map<std::string_view, keyspace_rows> found;
     for (std::size_t table = 0; table < schema_table_count; ++table) {
-        for (const row& each : rows[table]) found[each.get<std::string_view>("keyspace_name")].rows[table].push_back(&each);
+        for (const row& each : rows[table])
+            found[each.get<std::string_view>("keyspace_name")].rows[table].push_back(&each);
     }
     std::erase_if(found, [](const auto& entry) { return entry.second.of(schema_table::keyspaces).empty(); });
     std::erase_if(keyspaces, [&](const auto& entry) {

@@ -138,7 +138,8 @@ prepared read_prepared(const frame& from) {
 
     const auto parameter_flags = in.read<std::uint32_t>();
     const std::size_t parameter_count = read_column_count(in);
-    if (version_of(from) >= protocol_version::v4) statement.key_indexes.resize(in.read_count(sizeof(std::uint16_t)));
+    if (version_of(from) >= protocol_version::v4)
+        statement.key_indexes.resize(in.read_count(sizeof(std::uint16_t)));
     for (std::uint16_t& index : statement.key_indexes) {
         index = in.read<std::uint16_t>();
         if (index >= parameter_count) throw_malformed("a key index names no marker");
@@ -166,7 +167,8 @@ supported read_supported(byte_reader& in) {
 
 answer read_answer(const frame& from, opcode asked, const column_set* expected_columns) {
     const opcode sent = from.header.opcode;
-    if (sent == opcode::result && (asked == opcode::execute || asked == opcode::query || asked == opcode::batch)) [[likely]] {
+    if (sent == opcode::result &&
+        (asked == opcode::execute || asked == opcode::query || asked == opcode::batch)) [[likely]] {
         return read_executed(from, expected_columns);
     }
     if (sent == opcode::result && asked == opcode::prepare) return read_prepared(from);

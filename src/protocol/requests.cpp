@@ -17,8 +17,8 @@ void write_parameters(byte_buffer& out, protocol_version version, const query_pa
                                 (parameters.paging_state.empty() ? 0 : query_flag::paging_state) |
                                 (names_serial ? query_flag::serial_consistency : 0) |
                                 (parameters.timestamp ? query_flag::timestamp : 0) |
-(parameters.keyspace.empty() ? 0 : query_flag::keyspace) |
-(parameters.now_in_seconds ? query_flag::now_in_seconds : 0);
+                                (parameters.keyspace.empty() ? 0 : query_flag::keyspace) |
+                                (parameters.now_in_seconds ? query_flag::now_in_seconds : 0);
 
     out.write(static_cast<std::uint16_t>(parameters.consistency));
     version >= protocol_version::v5 ? out.write(flags) : out.write(static_cast<std::uint8_t>(flags));
@@ -44,7 +44,8 @@ void write_register(byte_buffer& out) {
     write_string_list(out, std::to_array<std::string>({"TOPOLOGY_CHANGE", "STATUS_CHANGE", "SCHEMA_CHANGE"}));
 }
 
-void write_prepare(byte_buffer& out, protocol_version version, std::string_view text, std::string_view keyspace) {
+void write_prepare(byte_buffer& out, protocol_version version, std::string_view text,
+                   std::string_view keyspace) {
     constexpr std::uint32_t with_keyspace = 0x01;
     out.write_long_string(text);
     if (version >= protocol_version::v5) out.write(keyspace.empty() ? 0 : with_keyspace);

@@ -31,7 +31,9 @@ std::span<const column> result::columns() const noexcept {
 bool result::applied() const {
     const std::span<const column> all = columns();
     if (all.empty() || all.front().name != "[applied]" || size() == 0) {
-        throw error{errc::not_conditional, "only the result of a write with an IF clause says whether it was applied", outcome::unknown};
+        throw error{errc::not_conditional,
+                    "only the result of a write with an IF clause says whether it was applied",
+                    outcome::unknown};
     }
     return rows<row>().begin()->get<bool>(0);
 }
@@ -39,7 +41,8 @@ bool result::applied() const {
 std::optional<result> result::current_values() const {
     if (applied() || columns().size() == 1) return std::nullopt;
     const auto rest = detail::make_ref<detail::page>();
-    rest->columns = detail::make_ref<detail::column_set>(std::vector(columns().begin() + 1, columns().end()), blob{}, false);
+    rest->columns = detail::make_ref<detail::column_set>(std::vector(columns().begin() + 1, columns().end()),
+                                                         blob{}, false);
     detail::byte_reader in{page_->cells};
     for (std::size_t row = 0; row < size(); ++row) {
         in.read_cell();

@@ -2,8 +2,8 @@
 //
 //   version (1 byte: 1) | salt (16 random bytes) | the paging state, encrypted | tag (16 bytes)
 //
-// The cipher is AES-256-GCM with the context as associated data. Its key is HMAC-SHA256(secret, version | salt), which
-// is used once, so the nonce can be zero and the number of cursors has no limit.
+// The cipher is AES-256-GCM with the context as associated data. Its key is HMAC-SHA256(secret, version |
+// salt), which is used once, so the nonce can be zero and the number of cursors has no limit.
 #include <algorithm>
 #include <array>
 #include <optional>
@@ -32,7 +32,8 @@ unsigned char* raw(void* at) noexcept { return static_cast<unsigned char*>(at); 
 const unsigned char* raw(const void* at) noexcept { return static_cast<const unsigned char*>(at); }
 
 void check(bool succeeded) {
-    if (!succeeded) throw std::runtime_error{"OpenSSL cannot encrypt or decrypt a cursor with AES-256-GCM and SHA-256"};
+    if (!succeeded)
+        throw std::runtime_error{"OpenSSL cannot encrypt or decrypt a cursor with AES-256-GCM and SHA-256"};
 }
 
 [[noreturn]] void refuse(std::string_view why) {
@@ -54,31 +55,39 @@ std::optional<blob> from_base64url(const std::string& text) {
     std::ranges::replace(standard, '-', '+');
     std::ranges::replace(standard, '_', '/');
     blob bytes(standard.size() / 4 * 3);
-    if (EVP_DecodeBlock(raw(bytes.data()), raw(standard.data()), static_cast<int>(standard.size())) < 0) return std::nullopt;
+    if (EVP_DecodeBlock(raw(bytes.data()), raw(standard.data()), static_cast<int>(standard.size())) < 0)
+        return std::nullopt;
     bytes.resize(text.size() * 3 / 4);
     return to_base64url(bytes) == text ? std::optional{bytes} : std::nullopt;
 }
 
 enum class direction : int { decrypt = 0, encrypt = 1 };
 
-/// Turns the middle of `message` from plain to encrypted and sets its tag, or the reverse. False if the tag is wrong.
+/// Turns the middle of `message` from plain to encrypted and sets its tag, or the reverse. False if the tag
+/// is wrong.
 bool run_cipher(direction way, std::string_view secret, bytes_view context, blob& message) {
     std::array<unsigned char, 32> key{};
-    check(HMAC(EVP_sha256(), secret.data(), static_cast<int>(secret.size()), raw(message.data()), header_size, key.data(), nullptr));
+    check(HMAC(EVP_sha256(), secret.data(), static_cast<int>(secret.size()), raw(message.data()), header_size,
+               key.data(), nullptr));
 
-    const std::unique_ptr<EVP_CIPHER_CTX, decltype(&EVP_CIPHER_CTX_free)> owner{EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free};
+    const std::unique_ptr<EVP_CIPHER_CTX, decltype(&EVP_CIPHER_CTX_free)> owner{EVP_CIPHER_CTX_new(),
+                                                                                EVP_CIPHER_CTX_free};
     EVP_CIPHER_CTX* const cipher = owner.get();
     constexpr std::array<unsigned char, 12> nonce{};
     unsigned char* const content = raw(message.data()) + header_size;
     unsigned char* const tag = raw(message.data()) + message.size() - tag_size;
     int written = 0;
-    check(cipher && EVP_CipherInit_ex(cipher, EVP_aes_256_gcm(), nullptr, key.data(), nonce.data(), static_cast<int>(way)) == 1);
-    check(context.empty() || EVP_CipherUpdate(cipher, nullptr, &written, raw(context.data()), static_cast<int>(context.size())) == 1);
+    check(cipher && EVP_CipherInit_ex(cipher, EVP_aes_256_gcm(), nullptr, key.data(), nonce.data(),
+                                      static_cast<int>(way)) == 1);
+    check(context.empty() || EVP_CipherUpdate(cipher, nullptr, &written, raw(context.data()),
+                                              static_cast<int>(context.size())) == 1);
     check(EVP_CipherUpdate(cipher, content, &written, content, static_cast<int>(tag - content)) == 1);
 
-    if (way == direction::decrypt) check(EVP_CIPHER_CTX_ctrl(cipher, EVP_CTRL_GCM_SET_TAG, tag_size, tag) == 1);
+    if (way == direction::decrypt)
+        check(EVP_CIPHER_CTX_ctrl(cipher, EVP_CTRL_GCM_SET_TAG, tag_size, tag) == 1);
     const bool authentic = EVP_CipherFinal_ex(cipher, tag, &written) == 1;
-    if (way == direction::encrypt) check(authentic && EVP_CIPHER_CTX_ctrl(cipher, EVP_CTRL_GCM_GET_TAG, tag_size, tag) == 1);
+    if (way == direction::encrypt)
+        check(authentic && EVP_CIPHER_CTX_ctrl(cipher, EVP_CTRL_GCM_GET_TAG, tag_size, tag) == 1);
     return authentic;
 }
 
@@ -91,7 +100,8 @@ cursor_key::cursor_key(std::string_view secret, const std::vector<std::string>& 
     all.insert(all.end(), earlier.begin(), earlier.end());
     if (std::ranges::any_of(all, [](const std::string& each) { return each.size() < min_size; })) {
         throw error{errc::invalid_argument,
-                    fmt::format("a cursor key needs at least {} bytes; make one with `openssl rand -hex 32`", min_size)};
+                    fmt::format("a cursor key needs at least {} bytes; make one with `openssl rand -hex 32`",
+                                min_size)};
     }
     secrets_ = std::make_shared<const std::vector<std::string>>(std::move(all));
 }

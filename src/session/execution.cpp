@@ -48,7 +48,8 @@ future<result> execution::start(worker& owner, batch&& writes) {
 future<result> execution::begin() noexcept {
     future<result> outcome = future_access::adopt<result>(this);
     try {
-        if (const char* const problem = find_problem(options_)) [[unlikely]] throw error{errc::invalid_argument, problem};
+        if (const char* const problem = find_problem(options_)) [[unlikely]]
+            throw error{errc::invalid_argument, problem};
         examine();
     } catch (...) {
         fail(error::from_current_exception().with_outcome(outcome::not_executed));
@@ -69,7 +70,8 @@ future<result> execution::begin() noexcept {
 
 std::string_view execution::keyspace() const noexcept { return worker_.core().keyspace_override(options_); }
 
-/// Works out what it is and where it belongs. More is known once its text is prepared, so it is done again then.
+/// Works out what it is and where it belongs. More is known once its text is prepared, so it is done again
+/// then.
 void execution::examine() {
     session_core& core = worker_.core();
     bool harmless = core.values().idempotent;
@@ -87,7 +89,9 @@ void execution::examine() {
 
 void execution::examine_batch() {
     if (batch_->parts.size() > UINT16_MAX) {
-        throw error{errc::request_too_large, fmt::format("this batch has {} statements, and the protocol allows 65,535; split it", batch_->parts.size())};
+        throw error{errc::request_too_large,
+                    fmt::format("this batch has {} statements, and the protocol allows 65,535; split it",
+                                batch_->parts.size())};
     }
     session_core& core = worker_.core();
     traits_ = {.is = kind::write, .counter = batch_->type == batch_type::counter};
@@ -100,9 +104,11 @@ void execution::examine_batch() {
         if (token_ && traits_.many_partitions) continue;
 
         const prepared_statement* const bound = target_of(part);
-        const std::optional<token> position = bound ? bound->token_of(core.partitioner(), part.values.view()) : std::nullopt;
+        const std::optional<token> position =
+            bound ? bound->token_of(core.partitioner(), part.values.view()) : std::nullopt;
         if (!token_ && position) std::tie(token_, routed_by_) = std::pair{position, bound};
-        traits_.many_partitions = traits_.many_partitions || own.many_partitions || !position || position != token_;
+        traits_.many_partitions =
+            traits_.many_partitions || own.many_partitions || !position || position != token_;
     }
 }
 
@@ -121,7 +127,8 @@ void execution::take_timestamp() noexcept {
 bool execution::detour() noexcept {
     const std::uint64_t epoch = worker_.core().statements().epoch();
     for (const statement_body& part : parts()) {
-        if (!needs_preparing(part, epoch)) [[likely]] continue;
+        if (!needs_preparing(part, epoch)) [[likely]]
+            continue;
         worker_.preparing().join(preparation_key(part, keyspace()), std::nullopt, *this);
         return true;
     }
@@ -142,14 +149,17 @@ void execution::on_prepared(const ref<const prepared_statement>& fresh) noexcept
 }
 
 const char* execution::unmet_need(protocol_version version) const noexcept {
-    if (!rare_ && version > protocol_version::v3) [[likely]] return nullptr;
+    if (!rare_ && version > protocol_version::v3) [[likely]]
+        return nullptr;
     const auto is_text = [](const statement_body& part) { return !part.target; };
     if (!keyspace().empty() && std::ranges::any_of(parts(), is_text)) return keyspace_needs_v5;
     if (rare_ && rare_->now) return "now_in_seconds needs protocol v5";
     if (version > protocol_version::v3) return nullptr;
     if (rare_ && rare_->custom_payload) return "a custom payload needs protocol v4";
     // It would be taken for null, and delete the value.
-    return std::ranges::any_of(parts(), has_unset_value) ? "cql::unset needs protocol v4; leave the column out of the statement" : nullptr;
+    return std::ranges::any_of(parts(), has_unset_value)
+               ? "cql::unset needs protocol v4; leave the column out of the statement"
+               : nullptr;
 }
 
 routing_info execution::route() const noexcept {
@@ -163,7 +173,8 @@ routing_info execution::route() const noexcept {
 
 protocol::stream_id execution::write(connection& via) noexcept {
     const settings& defaults = worker_.core().values();
-    if (defaults.trace_fraction > 0 && !options_.traced) [[unlikely]] options_.traced = sampled_ = worker_.tracing().should_sample();
+    if (defaults.trace_fraction > 0 && !options_.traced) [[unlikely]]
+        options_.traced = sampled_ = worker_.tracing().should_sample();
 
     std::uint8_t flags = options_.traced.value_or(false) ? protocol::frame_flag::tracing : 0;
     protocol::query_parameters parameters{
@@ -174,18 +185,26 @@ protocol::stream_id execution::write(connection& via) noexcept {
     if (rare_) [[unlikely]] {
         if (rare_->custom_payload) flags |= protocol::frame_flag::custom_payload;
         if (rare_->paging_state && !batch_) parameters.paging_state = *rare_->paging_state;
-        if (rare_->now) parameters.now_in_seconds = static_cast<std::uint32_t>(rare_->now->time_since_epoch().count());
+        if (rare_->now)
+            parameters.now_in_seconds = static_cast<std::uint32_t>(rare_->now->time_since_epoch().count());
         if (!single_.target && via.version() >= protocol_version::v5) parameters.keyspace = keyspace();
     }
 
     using protocol::opcode;
-    return via.send(*this, batch_ ? opcode::batch : single_.target ? opcode::execute : opcode::query, flags, [&](byte_buffer& out) {
-        if (rare_ && rare_->custom_payload) [[unlikely]] protocol::write_bytes_map(out, *rare_->custom_payload);
-        batch_ ? write_batch(out, via.version(), parameters) : write_statement(out, via.version(), parameters);
-    });
+    return via.send(*this,
+                    batch_           ? opcode::batch
+                    : single_.target ? opcode::execute
+                                     : opcode::query,
+                    flags, [&](byte_buffer& out) {
+                        if (rare_ && rare_->custom_payload) [[unlikely]]
+                            protocol::write_bytes_map(out, *rare_->custom_payload);
+                        batch_ ? write_batch(out, via.version(), parameters)
+                               : write_statement(out, via.version(), parameters);
+                    });
 }
 
-void execution::write_statement(byte_buffer& out, protocol_version version, protocol::query_parameters& parameters) noexcept {
+void execution::write_statement(byte_buffer& out, protocol_version version,
+                                protocol::query_parameters& parameters) noexcept {
     const prepared_statement* const bound = target_of(single_);
     if (!bound) return protocol::write_query(out, version, single_.text->text, parameters);
 
@@ -194,15 +213,20 @@ void execution::write_statement(byte_buffer& out, protocol_version version, prot
     parameters.value_count = static_cast<std::uint16_t>(bound->parameters.size());
     parameters.values = single_.values.view();
     // Without a metadata id the server cannot tell that ours is stale.
-    parameters.skip_metadata = version >= protocol_version::v5 && traits_.is == kind::select && expected_columns && !revision.metadata_id.empty();
+    parameters.skip_metadata = version >= protocol_version::v5 && traits_.is == kind::select &&
+                               expected_columns && !revision.metadata_id.empty();
     protocol::write_execute(out, version, revision.id, revision.metadata_id, parameters);
 }
 
-void execution::write_batch(byte_buffer& out, protocol_version version, const protocol::query_parameters& parameters) const noexcept {
-    protocol::write_batch_start(out, static_cast<std::uint8_t>(batch_->type), static_cast<std::uint16_t>(batch_->parts.size()));
+void execution::write_batch(byte_buffer& out, protocol_version version,
+                            const protocol::query_parameters& parameters) const noexcept {
+    protocol::write_batch_start(out, static_cast<std::uint8_t>(batch_->type),
+                                static_cast<std::uint16_t>(batch_->parts.size()));
     for (const statement_body& part : batch_->parts) {
         if (const prepared_statement* const bound = target_of(part)) {
-            protocol::write_batch_prepared(out, bound->current().id, static_cast<std::uint16_t>(bound->parameters.size()), part.values.view());
+            protocol::write_batch_prepared(out, bound->current().id,
+                                           static_cast<std::uint16_t>(bound->parameters.size()),
+                                           part.values.view());
         } else {
             protocol::write_batch_text(out, part.text->text);
         }

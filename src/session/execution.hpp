@@ -24,7 +24,9 @@ private:
     [[nodiscard]] std::span<statement_body> parts() noexcept {
         return batch_ ? std::span{batch_->parts} : std::span{&single_, 1};
     }
-    [[nodiscard]] std::span<const statement_body> parts() const noexcept { return const_cast<execution*>(this)->parts(); }
+    [[nodiscard]] std::span<const statement_body> parts() const noexcept {
+        return const_cast<execution*>(this)->parts();
+    }
     [[nodiscard]] std::string_view keyspace() const noexcept;
 
     future<result> begin() noexcept;
@@ -39,8 +41,10 @@ private:
     [[nodiscard]] routing_info route() const noexcept override;
 
     protocol::stream_id write(connection& via) noexcept override;
-    void write_statement(byte_buffer& out, protocol_version version, protocol::query_parameters& parameters) noexcept;
-    void write_batch(byte_buffer& out, protocol_version version, const protocol::query_parameters& parameters) const noexcept;
+    void write_statement(byte_buffer& out, protocol_version version,
+                         protocol::query_parameters& parameters) noexcept;
+    void write_batch(byte_buffer& out, protocol_version version,
+                     const protocol::query_parameters& parameters) const noexcept;
 
     void conclude_attempt(protocol::answer& answer, const connection& via) noexcept override;
     void on_error(const error& cause, const endpoint& node) noexcept;

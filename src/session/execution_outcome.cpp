@@ -9,14 +9,15 @@
 namespace cql::detail {
 namespace {
 
-/// How many more times than once a node is told the statements that it keeps forgetting, before that counts as
-/// its failure.
+/// How many more times than once a node is told the statements that it keeps forgetting, before that counts
+/// as its failure.
 constexpr std::size_t spare_preparations = 2;
 
 }  // namespace
 
 void execution::conclude_attempt(protocol::answer& answer, const connection& via) noexcept {
-    if (auto* const done = std::get_if<protocol::executed>(&answer)) [[likely]] return on_result(*done, via);
+    if (auto* const done = std::get_if<protocol::executed>(&answer)) [[likely]]
+        return on_result(*done, via);
     on_error(std::get<error>(answer), via.peer());
 }
 
@@ -28,7 +29,8 @@ void execution::on_error(const error& cause, const endpoint& node) noexcept {
         }
     }
     // A conditional write can find too few replicas to commit what it has already won the right to.
-    const bool may_be_decided = traits_.conditional && cause.code() == errc::unavailable && !is_serial(cause.server()->consistency);
+    const bool may_be_decided =
+        traits_.conditional && cause.code() == errc::unavailable && !is_serial(cause.server()->consistency);
     retry_or_fail(may_be_decided ? cause.with_outcome(outcome::unknown) : cause, node);
 }
 
@@ -57,13 +59,16 @@ void execution::on_result(protocol::executed& done, const connection& via) noexc
         (content.columns != expected_columns || !done.new_metadata_id.empty())) [[unlikely]] {
         target_of(single_)->revise({sent_revision_->id, to_blob(done.new_metadata_id), content.columns});
     }
-    if (sampled_ && content.info.trace_id) [[unlikely]] worker_.tracing().collect(*content.info.trace_id);
-    if (!done.changed) [[likely]] return finish(result{std::move(done.page)});
+    if (sampled_ && content.info.trace_id) [[unlikely]]
+        worker_.tracing().collect(*content.info.trace_id);
+    if (!done.changed) [[likely]]
+        return finish(result{std::move(done.page)});
 
-    await_schema(worker_, via.peer(), *done.changed, due(), [this, answer = std::move(done.page)](bool agreed) {
-        answer->info.schema_agreed = agreed;
-        finish(result{answer});
-    });
+    await_schema(worker_, via.peer(), *done.changed, due(),
+                 [this, answer = std::move(done.page)](bool agreed) {
+                     answer->info.schema_agreed = agreed;
+                     finish(result{answer});
+                 });
 }
 
 void execution::finish(expected<result> ending) noexcept {

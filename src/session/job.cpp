@@ -13,7 +13,8 @@ namespace {
 
 error too_large(std::size_t bytes, std::string_view limit_name, std::size_t limit) {
     return {errc::request_too_large,
-            fmt::format("this request needs {} bytes, but {} is {}; split it, or raise that limit", bytes, limit_name, limit)};
+            fmt::format("this request needs {} bytes, but {} is {}; split it, or raise that limit", bytes,
+                        limit_name, limit)};
 }
 
 error over_budget(std::size_t budget) {
@@ -38,7 +39,8 @@ void job::submit(std::size_t own_size, std::size_t content) noexcept {
     const std::size_t bytes = own_size + content;
     const std::size_t limit = core.values().request_budget;
     // Half of the budget is what `capacity()` promises, so a larger request could wait for ever.
-    if (bytes > limit / 2) [[unlikely]] return fail(too_large(bytes, "half of the request_budget", limit / 2));
+    if (bytes > limit / 2) [[unlikely]]
+        return fail(too_large(bytes, "half of the request_budget", limit / 2));
     const budget::verdict verdict = core.memory().acquire(bytes);
     if (verdict == budget::verdict::exhausted) [[unlikely]]
         return fail(over_budget(limit));

@@ -23,8 +23,8 @@ public:
     /// Starts, or goes on after a wait.
     virtual void proceed() noexcept = 0;
 
-    /// Charges the budget for itself and the `content` that it will send, and goes to its loop, or fails. Any thread
-    /// may call it.
+    /// Charges the budget for itself and the `content` that it will send, and goes to its loop, or fails. Any
+    /// thread may call it.
     void submit(std::size_t own_size, std::size_t content) noexcept;
 
     [[nodiscard]] io::duration timeout() const noexcept { return timeout_; }

@@ -7,11 +7,12 @@ namespace cql {
 namespace detail {
 namespace {
 
-/// Asks for as many rows as are still missing, until there are enough or no more. The last answer then ends just
-/// behind the last row, so its paging state is where the next page starts.
+/// Asks for as many rows as are still missing, until there are enough or no more. The last answer then ends
+/// just behind the last row, so its paging state is where the next page starts.
 class page_filler : public std::enable_shared_from_this<page_filler> {
 public:
-    page_filler(std::shared_ptr<session_core> session, statement query, std::int32_t rows, const cursor_key* key, cursor from)
+    page_filler(std::shared_ptr<session_core> session, statement query, std::int32_t rows,
+                const cursor_key* key, cursor from)
         : session_{std::move(session)},
           query_{std::move(query)},
           missing_{rows},
@@ -41,18 +42,21 @@ private:
         static_cast<void>(admit(body, *session_, session_->keyspace_override(options)));
         if (body.target || !body.text->has_values) return open_cursor();
 
-        start_prepare(session_->choose_worker(), body.text->text, options).then([self = shared_from_this()](expected<prepared> found) {
-            self->guard([&] {
-                adopt(statement_access::body(self->query_), &prepared_statement::of(statement_access::target(*found)));
-                self->open_cursor();
+        start_prepare(session_->choose_worker(), body.text->text, options)
+            .then([self = shared_from_this()](expected<prepared> found) {
+                self->guard([&] {
+                    adopt(statement_access::body(self->query_),
+                          &prepared_statement::of(statement_access::target(*found)));
+                    self->open_cursor();
+                });
             });
-        });
     }
 
     /// The context is part of the cursor's format: the keyspace, the text and the values.
     void open_cursor() {
         const statement_body& body = statement_access::body(query_);
-        const statement_key source = preparation_key(body, session_->keyspace_override(statement_access::options(query_)));
+        const statement_key source =
+            preparation_key(body, session_->keyspace_override(statement_access::options(query_)));
         context_.write_long_string(source.keyspace.empty() ? session_->values().keyspace : source.keyspace);
         context_.write_long_string(source.text);
         context_.append(body.values.view());
@@ -62,7 +66,9 @@ private:
 
     void fetch() {
         execution::start(session_->choose_worker(), statement{query_}.page_size(missing_))
-            .then([self = shared_from_this()](expected<result> answer) { self->guard([&] { self->take(*answer); }); });
+            .then([self = shared_from_this()](expected<result> answer) {
+                self->guard([&] { self->take(*answer); });
+            });
     }
 
     void take(const result& answer) {
@@ -92,9 +98,10 @@ private:
 }  // namespace
 }  // namespace detail
 
-future<filled_page<result>> session::fill_with_results(statement query, std::int32_t rows, const cursor_key* key,
-                                                       const cursor& from) const {
-    return std::make_shared<detail::page_filler>(core_, with_defaults(std::move(query)), rows, key, from)->start();
+future<filled_page<result>> session::fill_with_results(statement query, std::int32_t rows,
+                                                       const cursor_key* key, const cursor& from) const {
+    return std::make_shared<detail::page_filler>(core_, with_defaults(std::move(query)), rows, key, from)
+        ->start();
 }
 
 }  // namespace cql

@@ -11,10 +11,13 @@ namespace cql::detail {
 
 namespace {
 
-/// What v3 does not say: which markers make the partition key. A `?` is named after its column, so the schema tells.
-std::vector<std::uint16_t> find_key_markers(std::string_view text, const std::vector<column>& markers, const metadata& cluster) {
+/// What v3 does not say: which markers make the partition key. A `?` is named after its column, so the schema
+/// tells.
+std::vector<std::uint16_t> find_key_markers(std::string_view text, const std::vector<column>& markers,
+                                            const metadata& cluster) {
     const bool named_after_columns = !markers.empty() && classify(text).markers == markers.size();
-    const auto table = named_after_columns ? cluster.table(markers.front().keyspace, markers.front().table) : nullptr;
+    const auto table =
+        named_after_columns ? cluster.table(markers.front().keyspace, markers.front().table) : nullptr;
     if (!table) return {};
     std::vector<std::uint16_t> indexes;
     for (const column_metadata& part : table->partition_key()) {
@@ -32,7 +35,11 @@ class preparations::preparation final : public request {
 public:
     preparation(preparations& registry, const statement_key& wanted, const std::optional<endpoint>& node,
                 io::duration timeout)
-        : request{registry.worker_, timeout}, registry_{registry}, text_{wanted.text}, keyspace_{wanted.keyspace}, node_{node} {
+        : request{registry.worker_, timeout},
+          registry_{registry},
+          text_{wanted.text},
+          keyspace_{wanted.keyspace},
+          node_{node} {
         idempotent_ = true;
         if (node) aim_at(*node);
         registry_.in_flight_.emplace(key{this->wanted(), node_}, this);
@@ -55,8 +62,9 @@ private:
 
     protocol::stream_id write(connection& via) noexcept override {
         epoch_ = worker_.core().statements().epoch();
-        return via.send(*this, protocol::opcode::prepare, 0,
-                        [&](byte_buffer& out) { protocol::write_prepare(out, via.version(), text_, keyspace_); });
+        return via.send(*this, protocol::opcode::prepare, 0, [&](byte_buffer& out) {
+            protocol::write_prepare(out, via.version(), text_, keyspace_);
+        });
     }
 
     void conclude_attempt(protocol::answer& answer, const connection& via) noexcept override {
@@ -64,7 +72,8 @@ private:
             return retry_or_fail(*failure, via.peer());
         withdraw();
         auto& found = std::get<protocol::prepared>(answer);
-        if (via.version() == protocol_version::v3) found.key_indexes = find_key_markers(text_, found.parameters, worker_.core().metadata());
+        if (via.version() == protocol_version::v3)
+            found.key_indexes = find_key_markers(text_, found.parameters, worker_.core().metadata());
         const auto fresh = worker_.core().statements().store(wanted(), std::move(found), epoch_);
         tell_waiters([&](job& waiter) { waiter.on_prepared(fresh); });
     }
@@ -132,8 +141,11 @@ private:
 
 future<prepared> start_prepare(worker& owner, std::string_view text, const option_values& options) {
     session_core& core = owner.core();
-    const auto at_once = [&](expected<prepared> outcome) { return ready_future(&owner.loop(), std::move(outcome)); };
-    if (const char* const problem = find_problem(options)) return at_once(error{errc::invalid_argument, problem});
+    const auto at_once = [&](expected<prepared> outcome) {
+        return ready_future(&owner.loop(), std::move(outcome));
+    };
+    if (const char* const problem = find_problem(options))
+        return at_once(error{errc::invalid_argument, problem});
     const statement_key wanted{text, core.keyspace_override(options)};
     if (const auto known = core.find_prepared(wanted)) return at_once(prepared{known});
     if (classify(text).is == statement_traits::kind::use) return at_once(use_is_refused());

@@ -18,8 +18,8 @@ class preparations {
 public:
     explicit preparations(worker& owner) noexcept : worker_{owner} {}
 
-    /// Prepares `wanted` on `node`, or on any if none is given or it is down. Then `waiter` hears `on_prepared`
-    /// or `fail`, or `proceed` if it should ask again.
+    /// Prepares `wanted` on `node`, or on any if none is given or it is down. Then `waiter` hears
+    /// `on_prepared` or `fail`, or `proceed` if it should ask again.
     void join(const statement_key& wanted, const std::optional<endpoint>& node, job& waiter);
 
 private:

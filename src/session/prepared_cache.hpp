@@ -9,7 +9,8 @@
 
 namespace cql::detail {
 
-/// A session's prepared statements by their text and keyspace. The least recently used go when it is full. Thread-safe.
+/// A session's prepared statements by their text and keyspace. The least recently used go when it is full.
+/// Thread-safe.
 ///
 /// A table that is dropped and made again keeps its statements' ids, whatever its columns' types now are. So
 /// each change of the schema begins a new epoch, in which a statement is prepared again before its first use.

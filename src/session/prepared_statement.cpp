@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "types/value_rules.hpp"
+
 namespace cql::detail {
 namespace {
 
@@ -19,18 +21,10 @@ cell nth_value(bytes_view values, std::size_t index) {
     return in.read_cell();
 }
 
-/// Whether bytes that were encoded for `old` mean the same as a `now`. A user type may have gained fields.
-bool extends(const type& now, const type& old) noexcept {
-    const std::size_t count = old.parameters().size();
-    if (now == old) return true;
-    if (now.id() != old.id() || count == 0 || now.parameters().size() < count || now.dimension() != old.dimension()) return false;
-    const bool same_parts = now.id() == type_id::udt ? std::ranges::equal(now.field_names().first(count), old.field_names())
-                                                     : now.parameters().size() == count;
-    return same_parts && std::ranges::equal(now.parameters().first(count), old.parameters(), extends);
-}
-
-bool takes_values_of(const column& now, const column& old) noexcept {
-    return std::tie(now.keyspace, now.table, now.name) == std::tie(old.keyspace, old.table, old.name) && extends(now.type, old.type);
+/// Values that were bound before a user type gained a field are still right afterwards.
+bool takes_values_of(const column& later, const column& earlier) noexcept {
+    return later.keyspace == earlier.keyspace && later.table == earlier.table && later.name == earlier.name &&
+           can_hold(later.type, earlier.type);
 }
 
 bool same_columns(const column_set* a, const column_set* b) noexcept {
@@ -39,8 +33,8 @@ bool same_columns(const column_set* a, const column_set* b) noexcept {
 
 }  // namespace
 
-prepared_statement::prepared_statement(const statement_key& key, protocol::prepared answer, std::uint64_t session_id,
-                                       std::uint64_t epoch)
+prepared_statement::prepared_statement(const statement_key& key, protocol::prepared answer,
+                                       std::uint64_t session_id, std::uint64_t epoch)
     : bind_target{std::move(answer.parameters)},
       text{key.text},
       prepared_in{key.keyspace},

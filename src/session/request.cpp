@@ -50,7 +50,8 @@ connection* request::choose_connection() {
     routes.locate(where);
 
     if (!history_ && !(rare_ && rare_->host_id)) [[likely]] {
-        if (connection* const first = routes.first_choice(where); first && !lack_of(*first)) [[likely]] return first;
+        if (connection* const first = routes.first_choice(where); first && !lack_of(*first)) [[likely]]
+            return first;
     } else if (history_ && history_->target) {
         const pool* const target = routes.pool_at(*history_->target);
         if (target && target->ready() && !lack_of(*target->ready())) return target->available();
@@ -66,7 +67,8 @@ connection* request::follow_plan(const routing_info& where) {
                });
     };
     const bool pinned = rare_ && rare_->host_id;
-    const std::vector<pool*>& plan = pinned ? worker_.routes().plan(*rare_->host_id) : worker_.routes().plan(where);
+    const std::vector<pool*>& plan =
+        pinned ? worker_.routes().plan(*rare_->host_id) : worker_.routes().plan(where);
     bool some_are_busy = false;
     bool some_refused = false;
     const char* lack = nullptr;
@@ -84,8 +86,9 @@ connection* request::follow_plan(const routing_info& where) {
     if (some_are_busy || (!plan.empty() && !some_refused && !lack)) return nullptr;
     if (failure_count() != 0) throw history_->failures.back().error;
     if (lack) throw error{errc::unsupported_protocol, lack};
-    throw error{errc::no_node_available, pinned ? "the session does not connect to the node given to route_to"
-                                                : "the load-balancing policy offers no node that the session connects to"};
+    throw error{errc::no_node_available,
+                pinned ? "the session does not connect to the node given to route_to"
+                       : "the load-balancing policy offers no node that the session connects to"};
 }
 
 void request::on_answer(protocol::answer&& answer) noexcept {
@@ -107,7 +110,8 @@ void request::retry_or_fail(const error& cause, const endpoint& node) noexcept {
     }
     retry_decision decision = retry_decision::fail;
     try {
-        retry_policy& policy = rare_ && rare_->retry ? worker_.routes().retry(rare_->retry) : worker_.routes().retry();
+        retry_policy& policy =
+            rare_ && rare_->retry ? worker_.routes().retry(rare_->retry) : worker_.routes().retry();
         decision = policy.decide({cause, node, failure_count(), consistency_, idempotent_}, worker_.routes());
     } catch (...) {
         return fail(error::from_current_exception().with_outcome(outcome::not_executed));

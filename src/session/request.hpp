@@ -12,7 +12,8 @@
 
 namespace cql::detail {
 
-inline constexpr const char* keyspace_needs_v5 = "a keyspace for one statement needs protocol v5; write keyspace.table instead";
+inline constexpr const char* keyspace_needs_v5 =
+    "a keyspace for one statement needs protocol v5; write keyspace.table instead";
 
 /// A job that some node has to answer. This class chooses the nodes, waits for room, retries, and keeps the
 /// promise that what may have run is sent again only if it is idempotent.

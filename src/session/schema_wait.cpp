@@ -12,7 +12,8 @@ using namespace std::chrono_literals;
 
 class schema_wait : public std::enable_shared_from_this<schema_wait> {
 public:
-    schema_wait(worker& owner, const endpoint& coordinator, schema_change change, std::function<void(bool)> done)
+    schema_wait(worker& owner, const endpoint& coordinator, schema_change change,
+                std::function<void(bool)> done)
         : worker_{owner}, coordinator_{coordinator}, change_{std::move(change)}, done_{std::move(done)} {}
 
     void start(io::instant deadline) {
@@ -67,7 +68,7 @@ private:
     void stop_polling() {
         if (!std::exchange(polling_, false)) return;
         worker_.core().refresh_schema(change_, worker_.loop(),
-                                        [self = shared_from_this()] { self->finish(self->agreed_); });
+                                      [self = shared_from_this()] { self->finish(self->agreed_); });
     }
 
     void finish(bool agreed) {

@@ -44,7 +44,8 @@ public:
     }
     /// The keyspace that `options` name, or nothing if that is the session's.
     [[nodiscard]] std::string_view keyspace_override(const option_values& options) const noexcept {
-        const bool differs = options.rare && options.rare->keyspace && *options.rare->keyspace != values_.keyspace;
+        const bool differs =
+            options.rare && options.rare->keyspace && *options.rare->keyspace != values_.keyspace;
         return differs ? *options.rare->keyspace : std::string_view{};
     }
     /// True in a forked child, where no loop runs and any lock may be held for ever.

@@ -15,7 +15,8 @@ class session_core;
 }
 
 /// `keyspace` is that of the request, which counts only for text.
-[[nodiscard]] inline statement_key preparation_key(const statement_body& part, std::string_view keyspace) noexcept {
+[[nodiscard]] inline statement_key preparation_key(const statement_body& part,
+                                                   std::string_view keyspace) noexcept {
     return part.target ? target_of(part)->key() : statement_key{part.text->text, keyspace};
 }
 
@@ -28,8 +29,8 @@ class session_core;
     return part.target ? part.values.size() : part.text->text.size() + part.text->values_size;
 }
 
-/// Checks it, and binds its text if that is in the cache. Returns what kind of statement it is, and throws if it
-/// cannot be run.
+/// Checks it, and binds its text if that is in the cache. Returns what kind of statement it is, and throws if
+/// it cannot be run.
 [[nodiscard]] statement_traits admit(statement_body& part, session_core& core, std::string_view keyspace);
 
 /// Moves it on to `fresh`, a new preparation of its text. Throws if its values do not suit that.

@@ -80,10 +80,9 @@ private:
 
     void ask_again() {
         if (home_.loop().now() + 2 * pause_ > deadline_) {
-            throw error{
-                errc::timeout,
-                fmt::format("trace {} was not complete after {}; a node under load may drop traces",
-                            to_string(found_.id), format_duration(home_.core().values().timeout))};
+            throw error{errc::timeout,
+                        fmt::format("trace {} was not complete after {}; a node under load may drop traces",
+                                    to_string(found_.id), format_duration(home_.core().values().timeout))};
         }
         home_.later(pause_, [self = shared_from_this()] { self->read_summary(); });
         pause_ = std::min<io::duration>(2 * pause_, 500ms);

@@ -58,11 +58,13 @@ std::shared_ptr<const table_metadata> metadata::table(std::string_view keyspace,
 }
 
 std::span<const column_metadata> table_metadata::partition_key() const noexcept {
-    return std::ranges::equal_range(columns, column_metadata::role::partition_key, {}, &column_metadata::kind);
+    return std::ranges::equal_range(columns, column_metadata::role::partition_key, {},
+                                    &column_metadata::kind);
 }
 
 std::span<const column_metadata> table_metadata::clustering_key() const noexcept {
-    return std::ranges::equal_range(columns, column_metadata::role::clustering_key, {}, &column_metadata::kind);
+    return std::ranges::equal_range(columns, column_metadata::role::clustering_key, {},
+                                    &column_metadata::kind);
 }
 
 const column_metadata* table_metadata::column(std::string_view column_name) const noexcept {

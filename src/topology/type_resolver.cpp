@@ -10,7 +10,9 @@ void type_resolver::resolve(declared_type& declared) {
     if (is_new && depth_ < type::max_depth) {
         ++depth_;
         try {
-            entry->second = type::parse(declared.text, [this](std::string_view, std::string_view name) { return user_type_named(name); });
+            entry->second = type::parse(declared.text, [this](std::string_view, std::string_view name) {
+                return user_type_named(name);
+            });
         } catch (const error&) {  // NOLINT(bugprone-empty-catch): it stays a custom type
         }
         --depth_;

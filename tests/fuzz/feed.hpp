@@ -29,7 +29,8 @@ inline decoded feed(cql::bytes_view wire, cql::compression method, bool segmente
             std::ranges::copy(wire.first(size), space.begin());
             reader.commit(size);
             wire = wire.subspan(size);
-            while (const auto frame = reader.next()) found.bodies.push_back(cql::detail::to_blob(frame->body));
+            while (const auto frame = reader.next())
+                found.bodies.push_back(cql::detail::to_blob(frame->body));
         }
     } catch (const cql::error&) {
         found.refused = true;

@@ -1,4 +1,5 @@
-// Bare frames, plain or compressed. The first byte chooses the compression, and the second how the bytes are split.
+// Bare frames, plain or compressed. The first byte chooses the compression, and the second how the bytes are
+// split.
 #include "feed.hpp"
 #include "fuzz.hpp"
 

@@ -1,5 +1,5 @@
-// Every kind of answer and event, with rows decoded to the last value. The first four bytes are the frame's version,
-// flags and opcode, and the opcode that it answers.
+// Every kind of answer and event, with rows decoded to the last value. The first four bytes are the frame's
+// version, flags and opcode, and the opcode that it answers.
 #include <map>
 
 #include <cql/result.hpp>
@@ -41,9 +41,10 @@ void read_rows(const cql::result& answer) {
     for (const cql::row& row : answer.rows<cql::row>()) {
         for (std::size_t i = 0; i < row.size(); ++i) {
             attempt([&] { return row.get<cql::value>(i).to_literal(); });
-            read_as<std::int16_t, std::int64_t, double, bool, std::string, cql::uuid, cql::inet, std::chrono::system_clock::time_point,
-                    std::vector<float>, std::vector<std::string>, std::map<std::string, std::vector<int>>,
-                    std::tuple<std::optional<int>, std::string>, record>(row, i);
+            read_as<std::int16_t, std::int64_t, double, bool, std::string, cql::uuid, cql::inet,
+                    std::chrono::system_clock::time_point, std::vector<float>, std::vector<std::string>,
+                    std::map<std::string, std::vector<int>>, std::tuple<std::optional<int>, std::string>,
+                    record>(row, i);
         }
     }
 }
@@ -52,8 +53,9 @@ void read_rows(const cql::result& answer) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     if (size < 4) return 0;
-    const frame incoming{{static_cast<std::uint8_t>(0x83 + data[0] % 3), data[1], 1, static_cast<opcode>(data[2])},
-                         std::as_bytes(std::span{data + 4, size - 4})};
+    const frame incoming{
+        {static_cast<std::uint8_t>(0x83 + data[0] % 3), data[1], 1, static_cast<opcode>(data[2])},
+        std::as_bytes(std::span{data + 4, size - 4})};
     attempt([&] {
         if (incoming.header.opcode == opcode::event) return static_cast<void>(read_event(incoming));
         const answer first = read_answer(incoming, static_cast<opcode>(data[3]), nullptr);

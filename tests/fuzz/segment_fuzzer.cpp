@@ -1,5 +1,6 @@
-// v5 segments. The first byte chooses the compression, and the second how the bytes are split. The rest is read as it
-// is, and then as payloads that get right checksums, since no fuzzer would find its way past those.
+// v5 segments. The first byte chooses the compression, and the second how the bytes are split. The rest is
+// read as it is, and then as payloads that get right checksums, since no fuzzer would find its way past
+// those.
 #include "feed.hpp"
 #include "fuzz.hpp"
 #include "protocol/compression.hpp"
@@ -26,7 +27,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         }
     }
     for (const cql::bytes_view wire : {input, sealed.view()}) {
-        fuzz::require(fuzz::feed(wire, method, true, 1 + data[1]) == fuzz::feed(wire, method, true, SIZE_MAX));
+        fuzz::require(fuzz::feed(wire, method, true, 1 + data[1]) ==
+                      fuzz::feed(wire, method, true, SIZE_MAX));
     }
     return 0;
 }

@@ -121,10 +121,15 @@ TEST_CASE("a cursor pages through its own statement and values, and through no o
     std::vector<int> seen;
     cql::cursor next;
     do {
-        // Each page by a new session, as by another instance of a service, and with the cursor as a URL gives it.
-        const auto page = cql::connect(test::config()).get().fill_page<int>(cql::statement{text, 5}, 150, key, cql::cursor{next.text()}).get();
+        // Each page by a new session, as by another instance of a service, and with the cursor as a URL gives
+        // it.
+        const auto page = cql::connect(test::config())
+                              .get()
+                              .fill_page<int>(cql::statement{text, 5}, 150, key, cql::cursor{next.text()})
+                              .get();
         CHECK(page.rows.size() == (page.next.empty() ? 50 : 150));
-        CHECK(page.next.text().find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_") == std::string::npos);
+        CHECK(page.next.text().find_first_not_of(
+                  "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_") == std::string::npos);
         seen.insert(seen.end(), page.rows.begin(), page.rows.end());
         next = page.next;
     } while (!next.empty());
@@ -132,10 +137,12 @@ TEST_CASE("a cursor pages through its own statement and values, and through no o
 
     const cql::prepared same = db().prepare(text).get();
     const cql::cursor second = db().fill_page<int>(cql::statement{text, 5}, 10, key, {}).get().next;
-    CHECK(db().fill_page<int>(same.bind(std::int64_t{5}), 1, key, second).get().rows == std::vector{5 * rows_each + 10});
+    CHECK(db().fill_page<int>(same.bind(std::int64_t{5}), 1, key, second).get().rows ==
+          std::vector{5 * rows_each + 10});
 
     const auto refused = [&](cql::statement query, const cql::cursor_key& with, const cql::cursor& from) {
-        check_error(failure_of(db().fill_page<int>(std::move(query), 10, with, from)), cql::errc::bad_cursor, {"start again"});
+        check_error(failure_of(db().fill_page<int>(std::move(query), 10, with, from)), cql::errc::bad_cursor,
+                    {"start again"});
     };
     refused(same.bind(6), key, second);
     refused(partition(5), key, second);

@@ -4,7 +4,9 @@ using test::db;
 
 namespace {
 
-std::shared_ptr<const cql::keyspace_metadata> keyspace() { return db().metadata().keyspace(test::keyspace()); }
+std::shared_ptr<const cql::keyspace_metadata> keyspace() {
+    return db().metadata().keyspace(test::keyspace());
+}
 
 std::string names_of(std::span<const cql::column_metadata> columns) {
     std::string names;
@@ -17,10 +19,13 @@ std::string names_of(std::span<const cql::column_metadata> columns) {
 TEST_CASE("metadata has a table's keys, options, indexes and user types") {
     db().execute("CREATE TYPE \"Place\" (lat double, lon double)").get();
     db().execute("CREATE TYPE a_route (name text, stops list<frozen<\"Place\">>)").get();
-    db().execute("CREATE TABLE trips (day date, fleet int, at timestamp, seat int, driver text STATIC, "
-                 "route frozen<a_route>, fares frozen<map<text, frozen<list<frozen<tuple<int, text>>>>>>, rider text, "
-                 "PRIMARY KEY ((fleet, day), seat, at)) WITH CLUSTERING ORDER BY (seat ASC, at DESC) "
-                 "AND comment = 'it''s ours' AND default_time_to_live = 60").get();
+    db().execute(
+            "CREATE TABLE trips (day date, fleet int, at timestamp, seat int, driver text STATIC, "
+            "route frozen<a_route>, fares frozen<map<text, frozen<list<frozen<tuple<int, text>>>>>>, rider "
+            "text, "
+            "PRIMARY KEY ((fleet, day), seat, at)) WITH CLUSTERING ORDER BY (seat ASC, at DESC) "
+            "AND comment = 'it''s ours' AND default_time_to_live = 60")
+        .get();
     db().execute("CREATE INDEX by_rider ON trips (rider)").get();
 
     // One session followed the changes one by one, and the other reads them all at once.
@@ -40,7 +45,8 @@ TEST_CASE("metadata has a table's keys, options, indexes and user types") {
         CHECK(trips->indexes[0].options.at("target") == "rider");
 
         const cql::result selected = reader.execute("SELECT * FROM trips").get();
-        for (const cql::column& each : selected.columns()) CHECK(trips->column(each.name)->declared.type == each.type);
+        for (const cql::column& each : selected.columns())
+            CHECK(trips->column(each.name)->declared.type == each.type);
         const auto route = reader.metadata().keyspace(test::keyspace())->types.at("a_route");
         CHECK(route->type == trips->column("route")->declared.type);
         CHECK(route->fields.at(1).declared.text == "list<frozen<\"Place\">>");
@@ -57,9 +63,17 @@ TEST_CASE("metadata has a table's keys, options, indexes and user types") {
 TEST_CASE("metadata has views, functions and aggregates") {
     if (!test::needs_real_server()) return;
     const std::string table = test::create_table("k int PRIMARY KEY, v int");
-    db().execute("CREATE MATERIALIZED VIEW by_v AS SELECT * FROM " + table + " WHERE k IS NOT NULL AND v IS NOT NULL PRIMARY KEY (v, k)").get();
-    db().execute("CREATE FUNCTION plus (a int, b int) CALLED ON NULL INPUT RETURNS int LANGUAGE java AS 'return a + b;'").get();
-    db().execute("CREATE FUNCTION plus (a text) RETURNS NULL ON NULL INPUT RETURNS text LANGUAGE java AS 'return a;'").get();
+    db().execute("CREATE MATERIALIZED VIEW by_v AS SELECT * FROM " + table +
+                 " WHERE k IS NOT NULL AND v IS NOT NULL PRIMARY KEY (v, k)")
+        .get();
+    db().execute(
+            "CREATE FUNCTION plus (a int, b int) CALLED ON NULL INPUT RETURNS int LANGUAGE java AS 'return a "
+            "+ b;'")
+        .get();
+    db().execute(
+            "CREATE FUNCTION plus (a text) RETURNS NULL ON NULL INPUT RETURNS text LANGUAGE java AS 'return "
+            "a;'")
+        .get();
     db().execute("CREATE AGGREGATE total (int) SFUNC plus STYPE int INITCOND 0").get();
 
     const auto view = keyspace()->views.at("by_v");
@@ -83,7 +97,8 @@ TEST_CASE("metadata has views, functions and aggregates") {
         db().execute("INSERT INTO " + table + " (k) VALUES (1)").get();
         return db().execute("SELECT plus(k, v) FROM " + table).get();
     });
-    if (test::speaks(cql::protocol_version::v4)) CHECK(thrown.server()->argument_types == std::vector<std::string>{"int", "int"});
+    if (test::speaks(cql::protocol_version::v4))
+        CHECK(thrown.server()->argument_types == std::vector<std::string>{"int", "int"});
 
     db().execute("DROP MATERIALIZED VIEW by_v").get();
     CHECK(keyspace()->views.empty());

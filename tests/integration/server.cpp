@@ -88,13 +88,20 @@ std::string create_table(std::string_view columns) {
     return name;
 }
 
-bool speaks(cql::protocol_version version) { return config().values().protocol.value_or(cql::protocol_version::v5) >= version; }
+bool speaks(cql::protocol_version version) {
+    return config().values().protocol.value_or(cql::protocol_version::v5) >= version;
+}
 
 bool needs_real_server() { return instance().runs_if(!instance().embedded, "a real server"); }
 
 bool needs_restart() {
     return instance().runs_if(instance().embedded || !environment("CQLPP_TEST_RESTART").empty(),
                               "CQLPP_TEST_RESTART");
+}
+
+bool needs_vectors() {
+    const auto release = db().execute("SELECT release_version FROM system.local").get().one<std::string>();
+    return instance().runs_if(std::stoi(release) >= 5, "the type vector of Cassandra 5");
 }
 
 void restart_cluster() {

@@ -34,6 +34,7 @@ bool speaks(cql::protocol_version version);
 /// Each is true if the cluster suits the test. If not, it reports the test as left out, and the test returns.
 bool needs_real_server();
 bool needs_restart();
+bool needs_vectors();
 
 /// Stops every node, and starts them again with their data.
 void restart_cluster();

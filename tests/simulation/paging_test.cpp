@@ -117,11 +117,13 @@ TEST_CASE("a function that throws leaves the stream at its row") {
     const keys all = read_all(db, 0);
     keys seen;
     auto rows = db.query<int>(scan());
-    auto stopped = rows.for_each([&](int k) { seen.size() < 12 ? seen.push_back(k) : throw std::range_error{"full"}; });
+    auto stopped =
+        rows.for_each([&](int k) { seen.size() < 12 ? seen.push_back(k) : throw std::range_error{"full"}; });
     check_error(failure_of([&] { return rows.next_page(); }), cql::errc::invalid_argument, {"in use"});
     CHECK_THROWS_AS(stopped.get(), std::range_error);
 
-    CHECK(db.query<int>(scan().paging_state(rows.resume_point().value())).collect().get() == keys(all.begin() + 9, all.end()));
+    CHECK(db.query<int>(scan().paging_state(rows.resume_point().value())).collect().get() ==
+          keys(all.begin() + 9, all.end()));
     for (const int k : rows) seen.push_back(k);
     CHECK(seen == all);
 }
@@ -140,7 +142,8 @@ TEST_CASE("a stream is one page ahead, and each page says where to resume") {
     const auto second = rows.next_page().get().value();
     CHECK(first.size() == 9);
     CHECK(*first.begin() == all[0]);
-    CHECK(db.query<int>(scan().paging_state(second.paging_state())).collect().get() == keys(all.begin() + 18, all.end()));
+    CHECK(db.query<int>(scan().paging_state(second.paging_state())).collect().get() ==
+          keys(all.begin() + 18, all.end()));
 }
 
 TEST_CASE("a position belongs to the reading, not to the statement") {

@@ -10,7 +10,9 @@ namespace {
 constexpr std::string_view unqualified = "SELECT v FROM t WHERE k = ?";
 
 void create_keyspace(const cql::session& db, const std::string& name, const std::string& value) {
-    db.execute("CREATE KEYSPACE " + name + " WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 1}").get();
+    db.execute("CREATE KEYSPACE " + name +
+               " WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 1}")
+        .get();
     db.execute("CREATE TABLE " + name + ".t (k int PRIMARY KEY, v text)").get();
     db.execute("INSERT INTO " + name + ".t (k, v) VALUES (1, ?)", value).get();
 }
@@ -45,8 +47,10 @@ TEST_CASE("one text in two keyspaces is two statements, each prepared again in i
         CHECK(value(db.execute(there.bind(1))) == "elsewhere");
         CHECK(value(view.execute(here.bind(1))) == "1");
     }
-    check_error(failure_of(db.execute(here.bind(1).keyspace("other"))), cql::errc::invalid_argument, {"keeps its keyspace"});
-    check_error(failure_of(second.with(cql::options{}.keyspace("ks")).execute(unqualified, 1)), cql::errc::unsupported_protocol, {"v5"});
+    check_error(failure_of(db.execute(here.bind(1).keyspace("other"))), cql::errc::invalid_argument,
+                {"keeps its keyspace"});
+    check_error(failure_of(second.with(cql::options{}.keyspace("ks")).execute(unqualified, 1)),
+                cql::errc::unsupported_protocol, {"v5"});
     CHECK(view.execute("CREATE TABLE made (k int PRIMARY KEY)").get().info().schema_agreed);
     CHECK(db.metadata().table("other", "made"));
 }
@@ -58,14 +62,17 @@ TEST_CASE("a batch survives a node that has forgotten all its statements, and is
     cql::batch appends;
     appends.add("UPDATE ks.log SET items = items + [0] WHERE k = 0");
     for (int k = 1; k <= 5; ++k) {
-        appends.add(db.prepare("UPDATE ks.log SET items = items + ? WHERE k = " + std::to_string(k)).get().bind(std::vector{k}));
+        appends.add(db.prepare("UPDATE ks.log SET items = items + ? WHERE k = " + std::to_string(k))
+                        .get()
+                        .bind(std::vector{k}));
     }
     w.cluster.forget_prepared(0);
     w.take();
 
     db.execute(appends).get();
     CHECK(w.take(request_kind::batch).size() == 6);
-    const auto rows = db.query<std::tuple<int, std::vector<int>>>("SELECT k, items FROM ks.log").collect().get();
+    const auto rows =
+        db.query<std::tuple<int, std::vector<int>>>("SELECT k, items FROM ks.log").collect().get();
     CHECK(rows.size() == 6);
     for (const auto& [k, items] : rows) CHECK(items == std::vector{k});
 
@@ -81,7 +88,8 @@ TEST_CASE("a batch is sent again only if it, or each of its statements, is marke
     world w;
     const cql::session db = w.connect();
     const auto attempts = [&](const cql::batch& writes) {
-        w.cluster.add_fault({{.kind = request_kind::batch, .times = 1}, server_says(cql::errc::server_overloaded)});
+        w.cluster.add_fault(
+            {{.kind = request_kind::batch, .times = 1}, server_says(cql::errc::server_overloaded)});
         const auto answer = db.execute(writes).try_get();
         return answer ? answer->info().attempts : 1;
     };
@@ -89,7 +97,9 @@ TEST_CASE("a batch is sent again only if it, or each of its statements, is marke
     CHECK(attempts(cql::batch{}.add(marked).add(insert_text, 2, "b")) == 1);
     CHECK(attempts(cql::batch{}.add(marked).add(marked)) == 2);
     CHECK(attempts(cql::batch{}.add(insert_text, 2, "b").idempotent()) == 2);
-    CHECK(attempts(cql::batch{}.add(marked).add("UPDATE ks.t SET v = 'c' WHERE k = 1 IF EXISTS").idempotent()) == 1);
+    CHECK(attempts(
+              cql::batch{}.add(marked).add("UPDATE ks.t SET v = 'c' WHERE k = 1 IF EXISTS").idempotent()) ==
+          1);
     CHECK(attempts(cql::batch{cql::batch_type::counter}.add(marked).idempotent()) == 1);
 }
 
@@ -103,7 +113,8 @@ TEST_CASE("no connection carries a request before it is in the session's keyspac
     const cql::session db = cql::connect(w.config().keyspace("other")).get();
     const auto read_for = [&](std::chrono::seconds span, const std::string& expected) {
         for (auto left = span; left > 0s; left -= 1s) {
-            for (int i = 0; i < 3; ++i) CHECK(db.execute("SELECT v FROM t").get().one<std::string>() == expected);
+            for (int i = 0; i < 3; ++i)
+                CHECK(db.execute("SELECT v FROM t").get().one<std::string>() == expected);
             w.cluster.advance(1s);
         }
     };
@@ -113,14 +124,16 @@ TEST_CASE("no connection carries a request before it is in the session's keyspac
     admin.execute("DROP KEYSPACE other").get();
     for (std::size_t node = 0; node < 3; ++node) w.cluster.stop(node), w.cluster.start(node);
     w.cluster.advance(30s);
-    check_error(failure_of(db.execute("SELECT v FROM t")), cql::errc::no_node_available, {"keyspace \"other\" does not exist"});
+    check_error(failure_of(db.execute("SELECT v FROM t")), cql::errc::no_node_available,
+                {"keyspace \"other\" does not exist"});
     create_keyspace(admin, "other", "anew");
     read_for(20s, "anew");
 
     std::map<std::size_t, std::chrono::steady_clock::time_point> entered;
     std::size_t on_slow_node = 0;
     for (const received_request& request : w.take(request_kind::query)) {
-        if (request.text.starts_with("USE")) entered[request.connection] = request.at + (request.node == 1 ? 3s : 0s);
+        if (request.text.starts_with("USE"))
+            entered[request.connection] = request.at + (request.node == 1 ? 3s : 0s);
         if (request.text != "SELECT v FROM t") continue;
         REQUIRE(entered.contains(request.connection));
         CHECK(request.at >= entered[request.connection]);
@@ -131,7 +144,8 @@ TEST_CASE("no connection carries a request before it is in the session's keyspac
 }
 
 TEST_CASE("columns are skipped only where the protocol can say that they changed") {
-    const auto version = GENERATE(cql::protocol_version::v3, cql::protocol_version::v4, cql::protocol_version::v5);
+    const auto version =
+        GENERATE(cql::protocol_version::v3, cql::protocol_version::v4, cql::protocol_version::v5);
     world w{1};
     const cql::session db = w.connect(w.config().protocol(version));
     const cql::session other = w.connect();

@@ -45,7 +45,8 @@ TEST_CASE("a live node that never agrees ends the wait at its limit, and the cha
     CHECK(!creating.wait_for(2900ms));
     REQUIRE(creating.wait_for(200ms));
     CHECK(!creating.get().info().schema_agreed);
-    CHECK(std::ranges::count_if(w.take(request_kind::query), [](const auto& each) { return each.text.starts_with("CREATE"); }) == 1);
+    CHECK(std::ranges::count_if(w.take(request_kind::query),
+                                [](const auto& each) { return each.text.starts_with("CREATE"); }) == 1);
 }
 
 TEST_CASE("only the object that changed is read again") {
@@ -66,12 +67,18 @@ TEST_CASE("only the object that changed is read again") {
     };
 
     const cql::metadata before = db.metadata();
-    CHECK(reads_after("ALTER TABLE ks.t ADD w int") == std::vector<std::string>{"tables ks t", "views ks t", "columns ks t", "indexes ks t"});
+    CHECK(reads_after("ALTER TABLE ks.t ADD w int") ==
+          std::vector<std::string>{"tables ks t", "views ks t", "columns ks t", "indexes ks t"});
     CHECK(db.metadata().table("ks", "t")->column("w"));
     CHECK(db.metadata().table("ks", "shapes") == before.table("ks", "shapes"));
 
     CHECK(reads_after("ALTER TYPE ks.point ADD y int") == std::vector<std::string>{"types ks point"});
-    CHECK(db.metadata().table("ks", "shapes")->column("corners")->declared.type.parameters()[0].field_names().size() == 2);
+    CHECK(db.metadata()
+              .table("ks", "shapes")
+              ->column("corners")
+              ->declared.type.parameters()[0]
+              .field_names()
+              .size() == 2);
 
     CHECK(reads_after("ALTER KEYSPACE ks WITH durable_writes = false").empty());
     CHECK(!db.metadata().keyspace("ks")->durable_writes);
@@ -89,7 +96,8 @@ TEST_CASE("the schema can be limited to some keyspaces, and routing still works 
     CHECK(coordinators == std::vector(10, coordinators.at(0)));
 }
 
-TEST_CASE("a result with a trace id, warnings and a payload comes at once, and its trace when that is complete") {
+TEST_CASE(
+    "a result with a trace id, warnings and a payload comes at once, and its trace when that is complete") {
     world w{{.trace_delay = 2s}};
     const cql::session db = w.connect().with(cql::options{}.traced());
     const cql::payload extra{{"cost", {std::byte{3}}}};
@@ -109,14 +117,16 @@ TEST_CASE("a result with a trace id, warnings and a payload comes at once, and i
     for (const auto& request : w.cluster.take_requests()) CHECK(!request.traced);
 
     const cql::session hasty = w.connect(w.config().timeout(1s));
-    check_error(failure_of(hasty.fetch_trace(db.execute(select_text, 1).get().info())), cql::errc::timeout, {"not complete"});
+    check_error(failure_of(hasty.fetch_trace(db.execute(select_text, 1).get().info())), cql::errc::timeout,
+                {"not complete"});
 }
 
 TEST_CASE("a sampled fraction of requests is traced, and each trace reaches the handler") {
     world w{1};
     std::size_t delivered = 0;
     const double fraction = GENERATE(0.05, 1.0);
-    const cql::session db = w.connect(w.config().sample_traces(fraction, [&](const cql::trace& trace) { delivered += trace.events.empty() ? 0 : 1; }));
+    const cql::session db = w.connect(w.config().sample_traces(
+        fraction, [&](const cql::trace& trace) { delivered += trace.events.empty() ? 0 : 1; }));
     w.cluster.advance(1s);
     delivered = 0;
     w.take();

@@ -19,10 +19,11 @@ std::string long_text(std::size_t size) {
 }  // namespace
 
 TEST_CASE("compression is asked for only where the node offers it and the version allows it") {
-    const auto [wanted, highest] = GENERATE(table<compression, protocol_version>({{compression::lz4, protocol_version::v3},
-                                                                                  {compression::lz4, protocol_version::v4},
-                                                                                  {compression::lz4, protocol_version::v5},
-                                                                                  {compression::snappy, protocol_version::v5}}));
+    const auto [wanted, highest] =
+        GENERATE(table<compression, protocol_version>({{compression::lz4, protocol_version::v3},
+                                                       {compression::lz4, protocol_version::v4},
+                                                       {compression::lz4, protocol_version::v5},
+                                                       {compression::snappy, protocol_version::v5}}));
     world w{{.nodes = {{}, {.offers_compression = false}}, .max_protocol = highest}};
     const cql::session db = w.connect(w.config().compression(wanted));
     for (const cql::node& member : db.metadata().nodes()) {
@@ -48,7 +49,8 @@ TEST_CASE("in a mixed cluster every node is used, whichever is contacted first")
     const auto config = w.config().contact_points({to_string(w.cluster.endpoint(first))});
     const cql::session db = w.connect(config);
 
-    for (int k = 0; k < 40; ++k) CHECK(db.execute(select_text, k).get().one<std::string>() == std::to_string(k));
+    for (int k = 0; k < 40; ++k)
+        CHECK(db.execute(select_text, k).get().one<std::string>() == std::to_string(k));
     const auto coordinators = w.take_coordinators();
     CHECK(std::set<std::size_t>(coordinators.begin(), coordinators.end()).size() == 4);
 
@@ -57,7 +59,8 @@ TEST_CASE("in a mixed cluster every node is used, whichever is contacted first")
         for (int k = 0; k < 10; ++k) db.execute(cql::statement{select_text, k}.now_in_seconds({})).get();
         CHECK(w.take_coordinators() == std::vector<std::size_t>(10, 0));
     } else {
-        check_error(failure_of(cql::connect(cql::config{config}.protocol(protocol_version::v5))), cql::errc::unsupported_protocol, {"v5"});
+        check_error(failure_of(cql::connect(cql::config{config}.protocol(protocol_version::v5))),
+                    cql::errc::unsupported_protocol, {"v5"});
     }
 }
 
@@ -83,7 +86,8 @@ TEST_CASE("a damaged v5 segment closes its connection, and never gives wrong dat
     db.execute(insert_text, 1, long_text(2000)).get();
     for (const std::size_t offset : {0, 2, 4, 7, 9, 20, 500, 1000}) {
         w.on_execute(cql::testing::corrupt_reply{offset});
-        check_error(failure_of(db.execute(cql::statement{select_text, 1}.idempotent(false))), cql::errc::malformed_message, {"checksum"});
+        check_error(failure_of(db.execute(cql::statement{select_text, 1}.idempotent(false))),
+                    cql::errc::malformed_message, {"checksum"});
 
         w.on_execute(cql::testing::corrupt_reply{offset});
         const cql::result retried = db.execute(select_text, 1).get();
@@ -95,7 +99,8 @@ TEST_CASE("a damaged v5 segment closes its connection, and never gives wrong dat
 TEST_CASE("a node that stops reading holds up only what was written to it") {
     world w{2, 2};
     const cql::session db = w.connect();
-    w.cluster.add_fault({{.node = 0, .kind = request_kind::execute, .times = 1}, cql::testing::stop_reading{}});
+    w.cluster.add_fault(
+        {{.node = 0, .kind = request_kind::execute, .times = 1}, cql::testing::stop_reading{}});
     const std::string large(200'000, 'x');
     std::vector<cql::future<cql::result>> writes(100);
     for (auto& each : writes) each = db.execute(insert_text, 1, large);
@@ -116,13 +121,26 @@ TEST_CASE("every server error arrives with its fields") {
         check_error(failure, code, {details.message.c_str()});
         return *failure.server();
     };
-    const auto replies = [](const cql::server_details& of) { return std::tuple{of.consistency, of.required, of.received}; };
-    const cql::server_details sent{.message = "the server's words", .consistency = cql::consistency::quorum, .required = 3, .alive = 1,
-                                   .received = 2, .failed = 1, .failures = {{*cql::inet::parse("2001:db8::7"), 4}}, .data_present = true,
-                                   .write_type = "CAS", .contentions = 9, .keyspace = "ks", .name = "f", .argument_types = {"int", "text"}};
+    const auto replies = [](const cql::server_details& of) {
+        return std::tuple{of.consistency, of.required, of.received};
+    };
+    const cql::server_details sent{.message = "the server's words",
+                                   .consistency = cql::consistency::quorum,
+                                   .required = 3,
+                                   .alive = 1,
+                                   .received = 2,
+                                   .failed = 1,
+                                   .failures = {{*cql::inet::parse("2001:db8::7"), 4}},
+                                   .data_present = true,
+                                   .write_type = "CAS",
+                                   .contentions = 9,
+                                   .keyspace = "ks",
+                                   .name = "f",
+                                   .argument_types = {"int", "text"}};
     using enum cql::errc;
-    for (const cql::errc plain : {server_error, protocol_error, bad_credentials, server_overloaded, bootstrapping, truncate_error,
-                                  cdc_write_failure, syntax_error, unauthorized, invalid_query, config_error}) {
+    for (const cql::errc plain :
+         {server_error, protocol_error, bad_credentials, server_overloaded, bootstrapping, truncate_error,
+          cdc_write_failure, syntax_error, unauthorized, invalid_query, config_error}) {
         CHECK(provoke(plain, sent).message == sent.message);
     }
     CHECK(provoke(unavailable, sent).alive == 1);
@@ -134,7 +152,8 @@ TEST_CASE("every server error arrives with its fields") {
         CHECK((code == read_timeout || code == read_failure ? got.data_present : got.write_type == "CAS"));
         if (code != read_failure && code != write_failure) continue;
         CHECK(got.failed == 1);
-        if (version == protocol_version::v5) CHECK((got.failures.at(0).address == sent.failures[0].address && got.failures[0].reason == 4));
+        if (version == protocol_version::v5)
+            CHECK((got.failures.at(0).address == sent.failures[0].address && got.failures[0].reason == 4));
     }
     if (version == protocol_version::v5) {
         CHECK(provoke(write_timeout, sent).contentions == 9);
@@ -153,19 +172,26 @@ TEST_CASE("options come from the statement, then its prepared, then the view, th
     const cql::session db = w.connect(w.config().consistency(cql::consistency::one).page_size(11));
     const cql::payload tag{{"tenant", {std::byte{7}}}};
     const std::chrono::sys_seconds noon{1'700'000'000s};
-    const cql::session outer = db.with(cql::options{}.consistency(cql::consistency::quorum).page_size(22).custom_payload(tag));
-    const cql::session view = outer.with(cql::options{}.page_size(33).serial_consistency(cql::consistency::local_serial));
-    const cql::prepared select = db.prepare(select_text).get().consistency(cql::consistency::all).now_in_seconds(noon);
+    const cql::session outer =
+        db.with(cql::options{}.consistency(cql::consistency::quorum).page_size(22).custom_payload(tag));
+    const cql::session view =
+        outer.with(cql::options{}.page_size(33).serial_consistency(cql::consistency::local_serial));
+    const cql::prepared select =
+        db.prepare(select_text).get().consistency(cql::consistency::all).now_in_seconds(noon);
 
     db.execute(select_text, 1).get();
     view.execute(select_text, 1).get();
     view.execute(select.bind(1)).get();
-    view.query<std::string>(select.bind(1).consistency(cql::consistency::local_one).page_size(44)).collect().get();
+    view.query<std::string>(select.bind(1).consistency(cql::consistency::local_one).page_size(44))
+        .collect()
+        .get();
 
     std::string sent;
     for (const auto& request : w.take()) {
-        sent += std::string{to_string(request.consistency)} + ' ' + std::to_string(request.page_size) + (request.custom_payload == tag ? " tag" : "") +
-                (request.now_in_seconds == 1'700'000'000 ? " noon" : "") + (request.serial_consistency == cql::consistency::local_serial ? " local; " : "; ");
+        sent += std::string{to_string(request.consistency)} + ' ' + std::to_string(request.page_size) +
+                (request.custom_payload == tag ? " tag" : "") +
+                (request.now_in_seconds == 1'700'000'000 ? " noon" : "") +
+                (request.serial_consistency == cql::consistency::local_serial ? " local; " : "; ");
     }
     CHECK(sent == "ONE 11; QUORUM 33 tag local; ALL 33 tag noon local; LOCAL_ONE 44 tag noon local; ");
 
@@ -198,7 +224,10 @@ TEST_CASE("a statement can have a retry policy and a route of its own") {
         CHECK(db.execute(routed).get().info().coordinator == cluster.replicas("ks", position).at(0).endpoint);
     }
     for (const cql::node& member : cluster.nodes()) {
-        CHECK(db.execute(cql::statement{"SELECT host_id FROM system.local"}.route_to(member)).get().one<cql::uuid>() == member.host_id);
+        CHECK(db.execute(cql::statement{"SELECT host_id FROM system.local"}.route_to(member))
+                  .get()
+                  .one<cql::uuid>() == member.host_id);
     }
-    check_error(failure_of(db.execute(cql::statement{select_text, 1}.route_to(cql::node{}))), cql::errc::no_node_available, {"route_to"});
+    check_error(failure_of(db.execute(cql::statement{select_text, 1}.route_to(cql::node{}))),
+                cql::errc::no_node_available, {"route_to"});
 }

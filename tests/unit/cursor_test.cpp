@@ -21,7 +21,8 @@ TEST_CASE("a cursor hides its paging state, and no change to it goes unseen") {
     CHECK(sealed != key.seal(as_bytes(state), as_bytes("context")));
 
     const auto refused = [&](const std::string& text, std::string_view context = "context") {
-        check_error(failure_of([&] { return key.open(cql::cursor{text}, as_bytes(context)); }), cql::errc::bad_cursor);
+        check_error(failure_of([&] { return key.open(cql::cursor{text}, as_bytes(context)); }),
+                    cql::errc::bad_cursor);
     };
     for (std::size_t at = 0; at < sealed.text().size(); ++at) {
         std::string changed = sealed.text();
@@ -38,6 +39,9 @@ TEST_CASE("a cursor key can be changed without breaking cursors in use") {
     const cql::cursor old = cql::cursor_key{secret}.seal(as_bytes("state"), {});
     const cql::cursor_key rotated{std::string(40, 'n'), {std::string{secret}}};
     CHECK(as_text(rotated.open(old, {})) == "state");
-    check_error(failure_of([&] { return cql::cursor_key{secret}.open(rotated.seal(as_bytes("state"), {}), {}); }), cql::errc::bad_cursor);
-    check_error(failure_of([] { return cql::cursor_key{"password"}; }), cql::errc::invalid_argument, {"32 bytes"});
+    check_error(
+        failure_of([&] { return cql::cursor_key{secret}.open(rotated.seal(as_bytes("state"), {}), {}); }),
+        cql::errc::bad_cursor);
+    check_error(failure_of([] { return cql::cursor_key{"password"}; }), cql::errc::invalid_argument,
+                {"32 bytes"});
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <cql/column.hpp>
+#include <cql/detail/footprint.hpp>
 #include <cql/detail/owned.hpp>
 #include <cql/named.hpp>
 
@@ -24,26 +25,6 @@ protected:
 /// Throws the exception being handled, with the marker and both types added if it is a `cql::error`.
 [[noreturn]] void rethrow_binding(const bind_target& target, std::size_t index, std::string (*type_name)());
 [[noreturn]] void throw_unsuitable();
-
-/// About how many bytes a value takes, on the wire or in memory.
-template <class T>
-std::size_t footprint(const T& value) noexcept {
-    if constexpr (requires { std::size(value), std::begin(value); }) {
-        if constexpr (std::is_scalar_v<element_of<T>>) {
-            return std::size(value) * sizeof(element_of<T>);
-        } else {
-            std::size_t sum = 0;
-            for (const auto& element : value) sum += sizeof(std::int32_t) + footprint(element);
-            return sum;
-        }
-    } else if constexpr (requires { value.first, value.second; }) {
-        return footprint(value.first) + footprint(value.second);
-    } else if constexpr (requires { value.has_value(), *value; }) {
-        return value.has_value() ? footprint(*value) : 0;
-    } else {
-        return sizeof value;
-    }
-}
 
 template <class T>
 void encode_parameter(const bind_target& target, std::size_t index, const T& value, byte_buffer& out) {
@@ -101,7 +82,8 @@ void encode_values(const bind_target& target, byte_buffer& out, const Values&...
             std::apply(encode, flatten(values...));
         }
     } else {
-        if (target.parameters.size() != sizeof...(Values)) [[unlikely]] throw_value_count(target, sizeof...(Values));
+        if (target.parameters.size() != sizeof...(Values)) [[unlikely]]
+            throw_value_count(target, sizeof...(Values));
         out.make_room((0 + ... + (sizeof(std::int32_t) + footprint(values))));
         [[maybe_unused]] std::size_t index = 0;
         (encode_parameter<bound_as<Values>>(target, index++, values, out), ...);
@@ -146,12 +128,13 @@ ref<const statement_text> make_text(std::string_view cql, const Values&... value
             using kept = named_values<named_value<std::string, owned<T>>...>;
             return make_ref<text_with_values<kept>>(
                 cql, (0 + ... + footprint(entries.value)),
-                kept{{{std::string{entries.name}, to_owned<bound_as<T>>(entries.value), entries.is_field}...}});
+                kept{{{std::string{entries.name}, to_owned<bound_as<T>>(entries.value),
+                       entries.is_field}...}});
         };
         return std::apply(keep, flatten(values...));
     } else {
-        return make_ref<text_with_values<owned<Values>...>>(cql, (0 + ... + footprint<bound_as<Values>>(values)),
-                                                            to_owned<bound_as<Values>>(values)...);
+        return make_ref<text_with_values<owned<Values>...>>(
+            cql, (0 + ... + footprint<bound_as<Values>>(values)), to_owned<bound_as<Values>>(values)...);
     }
 }
 

@@ -8,8 +8,8 @@
 
 namespace cql::detail {
 
-/// A position in a statement's rows: what a `stream<T>` holds. After any failure it is where it was, so that no
-/// row is passed over or given twice.
+/// A position in a statement's rows: what a `stream<T>` holds. After any failure it is where it was, so that
+/// no row is passed over or given twice.
 template <class T>
 class row_source : public std::enable_shared_from_this<row_source<T>> {
 public:
@@ -36,18 +36,21 @@ public:
     }
     /// Blocks until there is a row or the end.
     void find_row() {
-        while (!has_row() && !pages_.finished()) [[unlikely]] load(pages_.current().get());
+        while (!has_row() && !pages_.finished()) [[unlikely]]
+            load(pages_.current().get());
     }
 
     /// Throws if a future that works on it is not ready yet.
     void check_idle() const {
-        if (busy_.load(std::memory_order_acquire)) throw_stream_misused("this stream is in use until its last future is ready");
+        if (busy_.load(std::memory_order_acquire))
+            throw_stream_misused("this stream is in use until its last future is ready");
     }
 
     /// Gives the remaining rows to `sink.take`, on the loop, and completes with `sink.conclude()`.
     template <class Outcome, class Sink>
     future<Outcome> drain(Sink sink) {
-        return run<Outcome>([this, sink = std::move(sink)](const result* arrived) mutable -> std::optional<expected<Outcome>> {
+        return run<Outcome>([this, sink = std::move(sink)](
+                                const result* arrived) mutable -> std::optional<expected<Outcome>> {
             if (arrived) load(*arrived);
             for (retry_step(); has_row(); step()) sink.take(row());
             return finished() ? std::optional<expected<Outcome>>{sink.conclude()} : std::nullopt;
@@ -82,20 +85,23 @@ private:
         busy_.store(true, std::memory_order_relaxed);
         auto started = std::make_unique<errand<Outcome, Work>>(this->shared_from_this(), std::move(work));
         future<Outcome> outcome = started->done.get_future();
-        ready_future<void>(pages_.loop(), {}).then([started = std::move(started)](const expected<void>&) mutable {
-            errand<Outcome, Work>::resume(std::move(started), nullptr);
-        });
+        ready_future<void>(pages_.loop(), {})
+            .then([started = std::move(started)](const expected<void>&) mutable {
+                errand<Outcome, Work>::resume(std::move(started), nullptr);
+            });
         return outcome;
     }
 
     template <class Outcome, class Work>
     struct errand {
-        errand(std::shared_ptr<row_source> rows, Work job) : source{std::move(rows)}, work{std::move(job)}, done{source->pages_.loop()} {}
+        errand(std::shared_ptr<row_source> rows, Work job)
+            : source{std::move(rows)}, work{std::move(job)}, done{source->pages_.loop()} {}
 
         static void resume(std::unique_ptr<errand> self, const expected<result>* arrived) {
             std::optional<expected<Outcome>> ending;
             try {
-                if (auto given = self->work(arrived ? &arrived->value() : nullptr)) ending.emplace(*std::move(given));
+                if (auto given = self->work(arrived ? &arrived->value() : nullptr))
+                    ending.emplace(*std::move(given));
             } catch (...) {
                 ending.emplace(error::from_current_exception());
             }
@@ -104,7 +110,9 @@ private:
                 return self->done.set(*std::move(ending));
             }
             future<result> next = self->source->pages_.current();
-            next.then([self = std::move(self)](const expected<result>& page) mutable { resume(std::move(self), &page); });
+            next.then([self = std::move(self)](const expected<result>& page) mutable {
+                resume(std::move(self), &page);
+            });
         }
 
         std::shared_ptr<row_source> source;
