@@ -119,13 +119,13 @@ private:
 };
 
 template <class T>
-using owned = decltype(to_owned<bound_as<T>>(std::declval<const T&>()));
+using owned_copy = decltype(to_owned<bound_as<T>>(std::declval<const T&>()));
 
 template <class... Values>
 ref<const statement_text> make_text(std::string_view cql, const Values&... values) {
     if constexpr (by_name<Values...>) {
         const auto keep = [&]<class... T>(const named_value<std::string_view, const T&>&... entries) {
-            using kept = named_values<named_value<std::string, owned<T>>...>;
+            using kept = named_values<named_value<std::string, owned_copy<T>>...>;
             return make_ref<text_with_values<kept>>(
                 cql, (0 + ... + footprint(entries.value)),
                 kept{{{std::string{entries.name}, to_owned<bound_as<T>>(entries.value),
@@ -133,7 +133,7 @@ ref<const statement_text> make_text(std::string_view cql, const Values&... value
         };
         return std::apply(keep, flatten(values...));
     } else {
-        return make_ref<text_with_values<owned<Values>...>>(
+        return make_ref<text_with_values<owned_copy<Values>...>>(
             cql, (0 + ... + footprint<bound_as<Values>>(values)), to_owned<bound_as<Values>>(values)...);
     }
 }
