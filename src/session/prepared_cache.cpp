@@ -52,7 +52,9 @@ ref<const prepared_statement> prepared_cache::store(std::string_view text, proto
         make_ref<prepared_statement>(std::string{text}, std::move(answer), session_id_, asked_in);
     const std::lock_guard lock{mutex_};
     const prepared_statement* const known = entries_->find(text);
-    return known && known->confirm(*fresh) ? known : entries_->put(fresh);
+    // One whose user types have gained fields still works, but only the fresh one can bind those.
+    const bool is_same = known && known->confirm(*fresh) && known->parameters == fresh->parameters;
+    return is_same ? known : entries_->put(fresh);
 }
 
 }  // namespace cql::detail

@@ -45,7 +45,7 @@ public:
         return checked_epoch_.load(std::memory_order_relaxed) == epoch;
     }
     /// Takes over what a later preparation of the same text found. False, and no longer `is_checked`, if
-    /// its markers differ: our values would then mean something else to the server.
+    /// its markers differ so that our values would mean something else to the server.
     bool confirm(const prepared_statement& later) const;
 
     /// The token of the partition that `values` name, if they name one.

@@ -47,12 +47,18 @@ std::string spell_plainly(const type& of, bytes_view bytes) {
     }
 }
 
+/// Cassandra 5.0 cannot parse such a fraction, not even for a `decimal`.
+bool overflows_double(std::string_view number) {
+    return std::isinf(codec<double>::decode(*parse_literal(type_id::double_, number), type_id::double_));
+}
+
 /// Empty if the plain literal would be read as other bytes, or there is none. So it is for an empty number, a
 /// NaN with a payload, an IPv4 address mapped into IPv6, and a number of too many digits.
 std::optional<std::string> spell_exactly(const type& of, bytes_view bytes) try {
     const bool is_big_number = of.id() == type_id::varint || of.id() == type_id::decimal;
     if (is_big_number && bytes.size() > varint::max_digits / 2) return std::nullopt;
     std::string plain = spell_plainly(of, bytes);
+    if (of.id() == type_id::decimal && overflows_double(plain)) return std::nullopt;
     if (!std::ranges::equal(*parse_literal(of, plain), bytes)) return std::nullopt;
     return plain;
 } catch (const error&) {

@@ -83,11 +83,12 @@ void check_on_server(std::vector<spelled_value> cases, bool with_vectors) {
 
 std::vector<spelled_value> vector_cases() {
     std::vector<spelled_value> cases;
-    for (const test::value_vector& each : test::value_vectors(test::keyspace()))
-        cases.push_back({cql::value::from_bytes(
-                             each.type, each.decode_only ? cql::value::parse(each.type, each.literal).bytes()
-                                                         : each.bytes_of_literal),
-                         each.literal});
+    for (const test::value_vector& each : test::value_vectors(test::keyspace())) {
+        const cql::value bound = each.decode_only ? cql::value::parse(each.type, each.literal)
+                                                  : cql::value::from_bytes(each.type, each.bytes_of_literal);
+        // Cassandra 5.0 cannot parse a decimal that is too large for a double.
+        cases.push_back({bound, each.literal == "1E+2147483647" ? bound.to_literal() : each.literal});
+    }
     return cases;
 }
 
