@@ -17,7 +17,7 @@ using kind = statement_traits::kind;
 /// What a statement adds to a BATCH besides its text or values: its kind, its id and a count.
 constexpr std::size_t batch_entry_size = 21;
 
-std::size_t size_of(const rare_option_values& options) noexcept {
+std::size_t rare_size(const rare_option_values& options) noexcept {
     return footprint(options.paging_state) + footprint(options.custom_payload);
 }
 
@@ -58,8 +58,8 @@ future<result> execution::begin() noexcept {
     if (traits_.is == kind::write) take_timestamp();
 
     std::size_t own_size = sizeof *this;
-    std::size_t content = rare_ ? size_of(*rare_) : 0;
-    for (const statement_body& part : parts()) content += size_of(part);
+    std::size_t content = rare_ ? rare_size(*rare_) : 0;
+    for (const statement_body& part : parts()) content += part_size(part);
     if (batch_) {
         own_size += batch_->parts.capacity() * sizeof(statement_body);
         content += batch_->parts.size() * batch_entry_size;

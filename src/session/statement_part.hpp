@@ -25,7 +25,7 @@ class session_core;
 }
 
 /// About how many bytes it takes, in memory and on the wire.
-[[nodiscard]] inline std::size_t size_of(const statement_body& part) noexcept {
+[[nodiscard]] inline std::size_t part_size(const statement_body& part) noexcept {
     return part.target ? part.values.size() : part.text->text.size() + part.text->values_size;
 }
 

@@ -22,6 +22,8 @@ using testing::request_kind;
 
 namespace {
 
+void write_startup(detail::byte_buffer& out) { protocol::write_startup(out, compression::none); }
+
 struct message {
     protocol::frame_header header;
     blob body;
@@ -106,7 +108,7 @@ public:
     }
 
     void start() {
-        REQUIRE(ask(opcode::startup, protocol::write_startup).header.opcode == opcode::ready);
+        REQUIRE(ask(opcode::startup, write_startup).header.opcode == opcode::ready);
         if (version_ < protocol_version::v5) return;
         reader_.start_segments();
         writer_.start_segments();
@@ -123,7 +125,7 @@ public:
     }
     statement_ids prepare(std::string_view text) {
         const message answer =
-            ask(opcode::prepare, [&](byte_buffer& out) { protocol::write_prepare(out, version_, text); });
+            ask(opcode::prepare, [&](byte_buffer& out) { protocol::write_prepare(out, version_, text, {}); });
         byte_reader in = answer.result(protocol::result_kind::prepared);
         statement_ids ids{detail::to_blob(in.read_short_bytes())};
         if (version_ >= protocol_version::v5) ids.metadata_id = detail::to_blob(in.read_short_bytes());
@@ -190,7 +192,7 @@ TEST_CASE("a bad message fails alone, and lost framing closes only its connectio
     good.set_up();
     CHECK(bad.query(select_all).code() == errc::protocol_error);
     bad.start();
-    CHECK(bad.ask(opcode::startup, protocol::write_startup).code() == errc::protocol_error);
+    CHECK(bad.ask(opcode::startup, write_startup).code() == errc::protocol_error);
     CHECK(bad.ask(opcode{0x7F}).code() == errc::protocol_error);
     CHECK(bad.ask(opcode::query, [](byte_buffer& out) { out.write(std::int32_t{99}); }).code() ==
           errc::protocol_error);
