@@ -21,21 +21,20 @@ void pool::connect() {
 void pool::verify() { link_ ? link_->probe() : connect(); }
 
 void pool::on_ready(connection&) {
-    if (failure_) loop_.log().info("node {} is up", to_string(member_.endpoint));
     failure_.reset();
     failures_ = 0;
     owner_.on_pool_changed(*this, std::exchange(up_, true));
 }
 
 void pool::on_closed(connection&, const error& cause) {
-    // One warning for an outage, unless its cause changes to one that waiting will not cure.
-    if (!failure_ || (failure_->code() != cause.code() && cause.code() != errc::connect_failed)) {
-        loop_.log().warn("node {} is down: {}", to_string(member_.endpoint), cause.redacted());
-    }
     link_.reset();
+    // Another try that finds nobody there is no news, but one that is turned away for a new reason is.
+    const bool is_news =
+        !failure_ || (failure_->code() != cause.code() && cause.code() != errc::connect_failed);
     failure_ = cause;
     loop_.schedule(retry_, owner_.reconnection_delay(++failures_));
-    owner_.on_pool_changed(*this, std::exchange(up_, false));
+    const bool was_up = std::exchange(up_, false);
+    if (is_news) owner_.on_pool_changed(*this, was_up);
 }
 
 void pool::on_worn_out(connection&) {

@@ -12,7 +12,7 @@ class pool;
 
 class pool_owner {
 public:
-    /// A connection became ready, was lost, or could not be made.
+    /// A connection became ready, was lost, or could not be made for a new reason.
     virtual void on_pool_changed(pool& changed, bool was_up) = 0;
     /// The pool may be about to have room again.
     virtual void on_progress() = 0;

@@ -39,10 +39,16 @@ void worker::on_pool_changed(pool& changed, bool was_up) {
         if (changed.is_up()) later(straggler_grace, [this] { report_started(); });
         return check_started();
     }
+    if (changed.failure()) log_outage({changed.member().endpoint, *changed.failure()});
     if (changed.is_up() == was_up) return;
+    if (changed.is_up()) loop_->log().info("node {} is up", to_string(changed.member().endpoint));
     routes_changed_ = true;
     on_progress();
     core_.on_node_status(*this, changed.member(), changed.is_up());
+}
+
+void worker::log_outage(const node_failure& outage) const {
+    loop_->log().warn("node {} is down: {}", to_string(outage.node), outage.error.redacted());
 }
 
 void worker::check_started() {
@@ -52,10 +58,12 @@ void worker::check_started() {
 
 void worker::report_started() {
     if (stopped_ || std::exchange(started_, true)) return;
+    const std::vector<node_failure> outages = routes_.outages();
     if (std::ranges::any_of(routes_.pools(), [](const auto& each) { return each && each->is_up(); })) {
+        // Otherwise they go to the caller, and are not logged too.
+        for (const node_failure& each : outages) log_outage(each);
         return core_.on_worker_started({});
     }
-    const std::vector<node_failure> outages = routes_.outages();
     if (outages.empty())
         return core_.on_worker_started(
             error{errc::bad_config, "the load-balancing policy ignores every node"});

@@ -43,6 +43,7 @@ private:
     void on_pool_changed(pool& changed, bool was_up) override;
     void on_progress() override;
     void run() noexcept override;
+    void log_outage(const node_failure& outage) const;
     void check_started();
     void report_started();
 

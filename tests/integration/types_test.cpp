@@ -123,7 +123,7 @@ TEST_CASE("a value larger than a segment passes intact, among small ones") {
 
 TEST_CASE("null, unset and empty stay apart") {
     write("a_text", "kept", 3).get();
-    write("a_text", cql::unset, 3).get();
+    CHECK(write("a_text", cql::unset, 3).try_get().has_value() == test::speaks(cql::protocol_version::v4));
     CHECK(read("a_text", 3).one<std::string>() == "kept");
     write("a_text", std::string_view{}, 3).get();
     CHECK(read("a_text", 3).one<std::optional<std::string>>() == "");

@@ -161,9 +161,10 @@ TEST_CASE("empty cells are told from null ones and from zero") {
     db().execute(insert.bind(1, cql::empty, cql::empty, cql::empty, cql::empty, std::string_view{},
                              cql::bytes_view{}))
         .get();
-    db().execute(insert.bind(2, cql::empty, 0, nullptr, cql::maybe_unset<int>{0},
-                             cql::maybe_unset<std::string>{}, nullptr))
-        .get();
+    const auto no_text = [&](const auto& absent) {
+        db().execute(insert.bind(2, cql::empty, 0, nullptr, cql::maybe_unset<int>{0}, absent, nullptr)).get();
+    };
+    test::speaks(cql::protocol_version::v4) ? no_text(cql::maybe_unset<std::string>{}) : no_text(nullptr);
     const auto select = [&](int key) {
         return db().execute("SELECT i, b, u, v, t, x FROM " + table + " WHERE k = ?", key).get();
     };

@@ -67,6 +67,8 @@ TEST_CASE("a subscription ends with its scope, and a handler may throw") {
     w.cluster.start(1);
     w.cluster.advance(20s);
     CHECK(events == std::vector<std::string>{"down 127.0.0.2"});
+    CHECK_THAT(w.log.text(),
+               contains("is down: connection lost") && !contains("is down: Connection refused"));
     CHECK_THAT(w.log.text(), contains("an event handler threw") && !contains("secret"));
 }
 

@@ -160,3 +160,16 @@ TEST_CASE("a position belongs to the reading, not to the statement") {
     CHECK(a.get().size() == 30);
     CHECK(b.get().size() == 30);
 }
+
+TEST_CASE("a cursor of format 1 still opens") {
+    world w{1};
+    const cql::session db = w.connect(w.config().keyspace("ks"));
+    const cql::cursor_key key{"0123456789abcdef0123456789abcdef"};
+    const cql::statement query{"SELECT k FROM t LIMIT ?", 7};
+    w.on_execute(cql::testing::reply_rows{{{"ks", "t", "k", cql::type_id::int_}}, {}, {}});
+
+    // Made from the format's description by another implementation, for the paging state "stored".
+    db.fill_page<int>(query, 1, key, cql::cursor{"AQABAgMEBQYHCAkKCwwNDg8nuUJL_-vnasUSlTjMUlxNygvwS4sm"})
+        .get();
+    CHECK(cql::detail::as_text(w.take().at(0).paging_state) == "stored");
+}

@@ -72,7 +72,10 @@ TEST_CASE("only the object that changed is read again") {
     CHECK(db.metadata().table("ks", "t")->column("w"));
     CHECK(db.metadata().table("ks", "shapes") == before.table("ks", "shapes"));
 
-    CHECK(reads_after("ALTER TYPE ks.point ADD y int") == std::vector<std::string>{"types ks point"});
+    // The server announces the tables that use the type too.
+    CHECK(reads_after("ALTER TYPE ks.point ADD y int") ==
+          std::vector<std::string>{"types ks point", "tables ks shapes", "views ks shapes",
+                                   "columns ks shapes", "indexes ks shapes"});
     CHECK(db.metadata()
               .table("ks", "shapes")
               ->column("corners")
