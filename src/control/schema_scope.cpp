@@ -38,7 +38,8 @@ unsigned tables_for(const schema_change& change) noexcept {
         case schema_change::object::aggregate: return bit(aggregates);
         case schema_change::object::keyspace: break;
     }
-    return change.change == schema_change::verb::updated ? 0 : every_table;
+    // Protocol v3 has no word for functions, and announces a change to one as an update of its keyspace.
+    return change.change == schema_change::verb::updated ? bit(functions) | bit(aggregates) : every_table;
 }
 
 }  // namespace

@@ -81,6 +81,7 @@ TEST_CASE("metadata has views, functions and aggregates") {
     CHECK(view->view->includes_all_columns);
     CHECK(names_of(view->partition_key()) == "v ");
     CHECK(keyspace()->functions.count("plus") == 2);
+    REQUIRE(keyspace()->aggregates.contains("total"));
     const auto total = keyspace()->aggregates.find("total")->second;
     CHECK(total->state_function == "plus");
     CHECK(total->state_type.type == cql::type_id::int_);

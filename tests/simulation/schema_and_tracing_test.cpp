@@ -83,7 +83,8 @@ TEST_CASE("only the object that changed is read again") {
               .field_names()
               .size() == 2);
 
-    CHECK(reads_after("ALTER KEYSPACE ks WITH durable_writes = false").empty());
+    CHECK(reads_after("ALTER KEYSPACE ks WITH durable_writes = false") ==
+          std::vector<std::string>{"functions ks", "aggregates ks"});
     CHECK(!db.metadata().keyspace("ks")->durable_writes);
     CHECK(db.metadata().keyspace("ks")->tables.size() == 2);
     CHECK(other.metadata().keyspace("ks")->tables.empty());
