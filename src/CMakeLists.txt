@@ -26,7 +26,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
 endif()
 
 if(CQLPP_BUILD_SERVER)
-    add_executable(cqlpp-server programs/cqlpp_server.cpp)
+    add_executable(cqlpp-server programs/commands.cpp programs/cqlpp_server.cpp)
     target_include_directories(cqlpp-server PRIVATE .)
     target_link_libraries(cqlpp-server PRIVATE cqlpp::testing CLI11::CLI11 fmt::fmt)
 endif()

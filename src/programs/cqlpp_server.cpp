@@ -1,4 +1,5 @@
 // The reference server as a program, for a driver in any language.
+#include <array>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -7,9 +8,12 @@
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
+#include <sys/select.h>
+#include <unistd.h>
 
 #include "base/text.hpp"
 #include "io/asio/asio_runtime.hpp"
+#include "programs/commands.hpp"
 #include "testing/hosted_cluster.hpp"
 
 namespace {
@@ -37,20 +41,46 @@ std::string read_file(const std::string& path) {
     return (std::ostringstream{} << file.rdbuf()).str();
 }
 
-/// Serves until SIGTERM or SIGINT.
-void serve(const cql::testing::cluster_options& options, cql::server::benchmark_options benchmark) {
-    // Blocked before the loop's thread exists, so that a signal can only be taken here.
+/// Waits for standard input if `wants_input`, with the signals of `awake` unblocked. Gives nothing at its
+/// end, or after a signal.
+std::string next_input(bool wants_input, const sigset_t& awake) {
+    fd_set readable;
+    FD_ZERO(&readable);
+    if (wants_input) FD_SET(STDIN_FILENO, &readable);
+    if (pselect(STDIN_FILENO + 1, &readable, nullptr, nullptr, nullptr, &awake) < 0) return {};
+    std::array<char, 512> buffer{};
+    const ssize_t size = read(STDIN_FILENO, buffer.data(), buffer.size());
+    return {buffer.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))};
+}
+
+void say(std::string_view line) {
+    fmt::print("{}\n", line);
+    std::fflush(stdout);
+}
+
+/// Serves until SIGTERM or SIGINT or, if it `takes_commands`, until those end.
+void serve(const cql::testing::cluster_options& options, cql::server::benchmark_options benchmark,
+           bool takes_commands) {
+    // Blocked before the loop's thread exists, so that a signal can only be taken in `next_input`.
     sigset_t endings;
+    sigset_t awake;
     sigemptyset(&endings);
-    sigaddset(&endings, SIGTERM);
-    sigaddset(&endings, SIGINT);
+    sigemptyset(&awake);
+    for (const int ending : {SIGTERM, SIGINT}) sigaddset(&endings, ending);
     pthread_sigmask(SIG_BLOCK, &endings, nullptr);
+    for (const int ending : {SIGTERM, SIGINT}) std::signal(ending, [](int) {});
 
     cql::testing::hosted_cluster cluster{*cql::io::make_asio_runtime(), options, benchmark};
-    fmt::print("ready {}\n", cluster.connection_string());
-    std::fflush(stdout);
-    int received = 0;
-    sigwait(&endings, &received);
+    say("ready " + cluster.connection_string());
+    std::string line;
+    for (std::string input; !(input = next_input(takes_commands, awake)).empty();) {
+        for (const char next : input) {
+            line += next;
+            if (next != '\n') continue;
+            say(cluster.call([&](cql::server::cluster& nodes) { return cql::programs::obey(nodes, line); }));
+            line.clear();
+        }
+    }
 }
 
 }  // namespace
@@ -59,6 +89,7 @@ int main(int argc, char** argv) {
     std::size_t nodes = 1;
     std::vector<std::string> datacenters;
     std::string init_file;
+    bool takes_commands = false;
     std::uint16_t port = 9042;
     int max_protocol = 5;
     cql::server::benchmark_options benchmark;
@@ -71,6 +102,8 @@ int main(int argc, char** argv) {
         program.add_option("--dc", datacenters, "A datacenter with so many nodes; repeat it for more");
     dc_option->type_name("NAME:N")->allow_extra_args(false)->excludes(nodes_option);
     program.add_option("--init", init_file, "A file of CQL to run first")->check(CLI::ExistingFile);
+    program.add_flag("--commands", takes_commands,
+                     "Obey lines such as 'stop 2' on standard input, and end with it");
     program.add_option("--port", port, "The port of every node; 0 takes a free one")->capture_default_str();
     program.add_option("--max-protocol", max_protocol, "The highest protocol version to accept")
         ->check(CLI::Range(3, 5))
@@ -88,7 +121,7 @@ int main(int argc, char** argv) {
                .max_protocol = static_cast<cql::protocol_version>(max_protocol),
                .port = port,
                .init_script = init_file.empty() ? "" : read_file(init_file)},
-              benchmark);
+              benchmark, takes_commands);
         return EXIT_SUCCESS;
     } catch (const cql::error& failure) {
         // The options are checked above, so only the file is left to be wrong.

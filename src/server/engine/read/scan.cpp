@@ -47,6 +47,7 @@ void scan::run(const visitor& visit) const {
 void scan::read_named_partitions(const visitor& visit) const {
     const execution& call = in_.call;
     const std::vector<key> keys = where_.partition_keys(in_);
+    check_combinations(keys.size() * slices_.size());
     if (keys.size() > 1 && is_serial(call.consistency)) {
         reject_invalid("SERIAL/LOCAL_SERIAL consistency may only be requested for one partition at a time");
     }

@@ -35,8 +35,8 @@ public:
           limit_{option_operand(unit, statement.limit, "[limit]", type_id::int_)} {
         const bool uses_index = where_.check_read(statement.allow_filtering);
         if (!statement.order.empty()) set_order(statement.order, uses_index);
-        if (distinct_) check_distinct(!statement.order.empty());
-        if (where_.restricts(role::clustering) && statement.order.empty() && selects_only_statics()) {
+        if (distinct_) check_distinct();
+        if (where_.restricts(role::clustering) && selects_only_statics()) {
             reject_invalid("Cannot restrict clustering columns when selecting only static columns");
         }
         if (per_partition_limit_ && (distinct_ || selection_.aggregates())) {
@@ -60,8 +60,7 @@ public:
         const scan rows{in, *table_, where_, std::move(how)};
 
         const bool merges = !sorted_by_.empty();
-        if (merges && call.page_size != 0 && !where_.partition_keys(in).empty() &&
-            !where_.slices(in).empty()) {
+        if (merges && call.page_size != 0) {
             reject_invalid(
                 "Cannot page queries with both ORDER BY and a IN restriction on the partition key; you must "
                 "either remove the ORDER BY or the IN and sort client side, or disable paging for this "
@@ -111,8 +110,8 @@ private:
                std::ranges::all_of(read, belongs_to_partition);
     }
 
-    void check_distinct(bool is_ordered) const {
-        if (is_ordered) reject_invalid("SELECT DISTINCT queries cannot have ORDER BY");
+    void check_distinct() const {
+        if (!sorted_by_.empty()) reject_invalid("SELECT DISTINCT queries cannot order several partitions");
         if (where_.restricts(role::clustering) || where_.restricts(role::regular)) {
             reject_invalid(
                 "SELECT DISTINCT with WHERE clause only supports restriction by partition key and/or static "

@@ -46,6 +46,9 @@ choices restriction::compile(compilation& unit, const ast::relation& relation) {
                          column.type.parameters().front());
         return compile_compared(unit, column.name, column.type, comparison::contains, relation.value);
     }
+    if (column.descending && looks_inside(relation.is)) {
+        reject_invalid("Cannot use CONTAINS on the descending clustering column {}", column.name);
+    }
     if (column.multi_cell && !looks_inside(relation.is)) {
         reject_invalid("Column '{}' ({}) is not frozen, and cannot be restricted as a whole", column.name,
                        spell(column));
@@ -125,6 +128,7 @@ std::vector<key> restriction::evaluate(const scope& in) const {
     };
     std::vector<key> found;
     for (value& choice : values_.evaluate(in)) {
+        if (!choice && is_ == comparison::in && !columns_.front().is_key()) continue;
         key& parts = found.emplace_back();
         if (!tuple_) {
             parts.push_back(require(choice));

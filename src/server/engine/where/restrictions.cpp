@@ -7,7 +7,6 @@
 namespace cql::server {
 namespace {
 
-constexpr std::size_t max_combinations = 100'000;
 constexpr std::size_t max_relations = 1000;
 
 /// Every combination of the values that `parts` name, each once and in the order of the columns.
@@ -24,9 +23,7 @@ std::vector<key> combinations(std::span<const restriction* const> parts, const s
             prefixes = std::move(choices);
             continue;
         }
-        if (prefixes.size() * choices.size() > max_combinations) {
-            reject_invalid("The IN restrictions make more than {} combinations", max_combinations);
-        }
+        check_combinations(prefixes.size() * choices.size());
         std::vector<key> longer;
         for (const key& prefix : prefixes) {
             for (const key& choice : choices)
@@ -76,6 +73,11 @@ std::vector<slice> intersection(std::span<const slice> left, std::span<const sli
 }
 
 }  // namespace
+
+void check_combinations(std::size_t count) {
+    constexpr std::size_t most = 100'000;
+    if (count > most) reject_invalid("The IN restrictions make more than {} combinations", most);
+}
 
 restrictions::restrictions(compilation& unit, std::span<const ast::relation> where) : table_{unit.opened()} {
     if (where.size() > max_relations)
@@ -130,8 +132,7 @@ void restrictions::set_key_markers(signature& of) const {
 bool restrictions::check_read(bool allow_filtering) const {
     for (const auto& [name, index] : table_.indexes) {
         const column_definition& column = table_.column(index.column);
-        const auto is_on_it = [&](const restriction& each) { return each.is_on(column); };
-        if (column.type.id() == type_id::vector && std::ranges::any_of(all_, is_on_it)) {
+        if (column.type.id() == type_id::vector && restricts(column)) {
             reject_invalid("Vector indexes only support ANN queries");
         }
     }
@@ -173,6 +174,10 @@ bool restrictions::one_index_serves(const group& wanted) const {
 
 bool restrictions::restricts(role part) const noexcept {
     return std::ranges::any_of(all_, [&](const restriction& each) { return each.is_on(part); });
+}
+
+bool restrictions::restricts(const column_definition& column) const noexcept {
+    return std::ranges::any_of(all_, [&](const restriction& each) { return each.is_on(column); });
 }
 
 bool restrictions::has_in(role part) const noexcept {

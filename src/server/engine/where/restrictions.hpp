@@ -10,6 +10,9 @@ struct token_bound {
     comparison is;
 };
 
+/// Throws `errc::invalid_query` if IN restrictions name more keys than one statement may.
+void check_combinations(std::size_t count);
+
 /// A WHERE clause, as the partitions and rows that the primary key picks, and the filters for the rest.
 class restrictions {
 public:
@@ -31,6 +34,7 @@ public:
     [[nodiscard]] bool has_filters() const noexcept { return !filters_.empty(); }
     [[nodiscard]] bool has_token() const noexcept { return !token_.empty(); }
     [[nodiscard]] bool restricts(role part) const noexcept;
+    [[nodiscard]] bool restricts(const column_definition& column) const noexcept;
     [[nodiscard]] bool has_in(role part) const noexcept;
     [[nodiscard]] bool has_one_value(const column_definition& column) const noexcept;
 

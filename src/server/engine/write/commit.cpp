@@ -91,6 +91,11 @@ answer commit(database& db, std::span<const bound_write> writes, const execution
     std::vector<pending_write> pending;
     for (const auto& [statement, values] : writes)
         statement->add_writes(pending, {db, call, values}, timestamp);
+    for (pending_write& each : pending) {
+        // In Cassandra, a conditional batch can so delete a partition or range, and write into it.
+        for (range_tombstone& deletion : each.change.tombstones)
+            deletion.deleted_at -= is_conditional && deletion.deleted_at != never ? 1 : 0;
+    }
     if (batch) check_batch_size(pending, *batch, call);
     apply(db, pending, call);
     return verdict ? answer{std::move(*verdict)} : answer{};

@@ -20,10 +20,9 @@ conditions_check::conditions_check(database& db, std::span<const bound_write> wr
         if (&each.statement->target() != &table_)
             reject_invalid("Batch with conditions cannot span multiple tables");
         const restrictions& picks = each.statement->where();
-        if (picks.has_in(column_definition::role::partition_key)) {
-            reject_invalid(
-                "Batch with conditions cannot span multiple partitions (you cannot use the IN operator in a "
-                "batch with conditions)");
+        if (picks.has_in(column_definition::role::partition_key) ||
+            picks.has_in(column_definition::role::clustering)) {
+            reject_invalid("IN on the primary key is not supported in a batch with conditions");
         }
         const auto position =
             partition_position::of(table_.scheme(), picks.partition_keys({db, call, each.values}).at(0));
@@ -57,24 +56,29 @@ std::optional<key> conditions_check::row_of(const bound_write& write) const {
     return write.statement->where().clustering_prefixes({db_, call_, write.values}).at(0);
 }
 
+/// It looks at every condition, so that a wrong one is rejected whatever the others find.
 bool conditions_check::holds() const {
-    return std::ranges::all_of(writes_, [&](const bound_write& write) {
+    bool all_hold = true;
+    for (const bound_write& write : writes_) {
         const write_statement& statement = *write.statement;
-        if (!statement.is_conditional()) return true;
+        if (!statement.is_conditional()) continue;
         const row* const cells = find(row_of(write));
-        if (statement.must_exist().has_value())
-            return exists(cells, !statement.changes_rows()) == *statement.must_exist();
-        return std::ranges::all_of(statement.conditions(), [&](const condition& each) {
-            return each.holds({db_, call_, write.values},
-                              each.column().is_static() ? find(std::nullopt) : cells);
-        });
-    });
+        if (const auto wanted = statement.must_exist())
+            all_hold &= exists(cells, !statement.changes_rows()) == *wanted;
+        for (const condition& each : statement.conditions()) {
+            all_hold &= each.holds({db_, call_, write.values},
+                                   each.column().is_static() ? find(std::nullopt) : cells);
+        }
+    }
+    return all_hold;
 }
 
 bool conditions_check::is_read(const column_definition& column) const {
     return column.is_key() || std::ranges::any_of(writes_, [&](const bound_write& write) {
                const write_statement& statement = *write.statement;
-               if (column.is_static() ? statement.changes_statics() : statement.changes_rows()) return true;
+               if (column.is_static() ? statement.is_conditional() && statement.changes_statics()
+                                      : statement.changes_rows())
+                   return true;
                return std::ranges::any_of(statement.conditions(), [&](const condition& each) {
                    return each.column().name == column.name;
                });

@@ -27,7 +27,8 @@ private:
     void add_demands(const bound_write& write);
     void add_demand(const std::optional<key>& clustering_key, demand asked);
     [[nodiscard]] std::optional<key> row_of(const bound_write& write) const;
-    /// As in Cassandra, only the kinds of column that are written are read in full.
+    /// As in Cassandra, beside the conditions' columns, the regular ones are read if any write changes a row,
+    /// and the static ones if a conditional write changes them.
     [[nodiscard]] bool is_read(const column_definition& column) const;
     [[nodiscard]] const row* find(const std::optional<key>& clustering_key) const;
     [[nodiscard]] bool exists(const row* cells, bool is_static) const;

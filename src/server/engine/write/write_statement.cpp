@@ -105,7 +105,6 @@ answer write_statement::run(database& db, const execution& call) const {
 
 void write_statement::add_writes(std::vector<pending_write>& out, const scope& in,
                                  std::int64_t timestamp) const {
-    const lifetime life = evaluate_lifetime(in, timestamp);
     const bool is_ranged = !statics_only_ && !where_.names_rows();
     const bool is_on_partition =
         is_ == kind::erase && operations_.empty() && !where_.restricts(role::clustering);
@@ -113,8 +112,10 @@ void write_statement::add_writes(std::vector<pending_write>& out, const scope& i
     const std::vector<key> rows =
         is_ranged || is_on_partition || statics_only_ ? std::vector<key>{} : where_.clustering_prefixes(in);
     std::vector<key> partition_keys = where_.partition_keys(in);
+    check_combinations(partition_keys.size() * (ranges.size() + rows.size()));
     if (ranges.empty() && rows.empty() && !statics_only_) return;
 
+    const lifetime life = evaluate_lifetime(in, timestamp);
     for (key& partition_key : partition_keys) {
         if (is_ranged && !operations_.empty())
             reject_invalid("Range deletions are not supported for specific columns");
