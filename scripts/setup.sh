@@ -9,6 +9,7 @@
     test_packages=('libcatch2-dev|catch2')
     python_packages=(python3-venv)
     cassandra_packages=(openjdk-17-jre-headless maven procps)
+    client_packages=(openjdk-17-jdk-headless maven)
     fuzz_packages=(clang-19 libclang-rt-19-dev)
     lint_packages=(git clang-format-19 clang-tidy-19 shellcheck)
 }

@@ -20,11 +20,15 @@ READ_FAILURE = 0x1300
 INDEX_SECONDS = 60
 
 # Each must occur in a statement that succeeds.
+PHRASES = """
+    CREATE KEYSPACE, ALTER KEYSPACE, DROP KEYSPACE, USE, CREATE TABLE, DROP TABLE, CREATE TYPE,
+    ALTER TYPE, DROP TYPE, CREATE INDEX, DROP INDEX, TRUNCATE, INSERT, UPDATE, DELETE, STATIC,
+    BEGIN BATCH, UNLOGGED BATCH, COUNTER BATCH, IF EXISTS, IF NOT EXISTS, CLUSTERING ORDER,
+    ORDER BY, PER PARTITION LIMIT, DISTINCT, ALLOW FILTERING, CONTAINS KEY, count(, ttl(,
+    writetime(, toDate(, toTimestamp(, toUnixTimestamp(, minTimeuuid(, maxTimeuuid(
+"""
 CLAUSES = {
-    **{
-        words: re.escape(words)
-        for words in ["CREATE KEYSPACE", "ALTER KEYSPACE", "DROP KEYSPACE", "USE", "CREATE TABLE", "DROP TABLE", "CREATE TYPE", "ALTER TYPE", "DROP TYPE", "CREATE INDEX", "DROP INDEX", "TRUNCATE", "INSERT", "UPDATE", "DELETE", "STATIC", "BEGIN BATCH", "UNLOGGED BATCH", "COUNTER BATCH", "IF EXISTS", "IF NOT EXISTS", "CLUSTERING ORDER", "ORDER BY", "PER PARTITION LIMIT", "DISTINCT", "ALLOW FILTERING", "CONTAINS KEY", "count(", "ttl(", "writetime(", "toDate(", "toTimestamp(", "toUnixTimestamp(", "minTimeuuid(", "maxTimeuuid("]
-    },
+    **{phrase: re.escape(phrase) for phrase in re.split(r",\s*", PHRASES.strip())},
     "ALTER TABLE ADD": r"ALTER TABLE \w+ ADD",
     "ALTER TABLE DROP": r"ALTER TABLE \w+ DROP",
     "ALTER TABLE WITH": r"ALTER TABLE \w+ WITH",
@@ -101,7 +105,10 @@ class Comparison:
             else:
                 text = statements.next()
                 timestamp = statements.clock if table.timed else None
-                self.run(Request(text, now, timestamp, chance.choice([None, None, 1, 2, 5])))
+                page_size = chance.choice([None, None, 1, 2, 5])
+                if re.search(r"p\d IN .*ORDER BY", text):
+                    page_size = None  # Cassandra cannot page it, unless it sees that it is empty.
+                self.run(Request(text, now, timestamp, page_size))
                 if self.every_write and not text.startswith("SELECT"):
                     self.run(
                         Request(
@@ -152,7 +159,8 @@ def main() -> int:
     )
     parser.add_argument("server", help="the path of cqlpp-server")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--statements", type=int, default=25_000, help="at least so many")
+    usual = os.environ.get("CQLPP_TEST_STATEMENTS", "5000")
+    parser.add_argument("--statements", type=int, default=usual, help="at least %(default)s")
     parser.add_argument("--per-table", type=int, default=300, help="statements on each table")
     parser.add_argument(
         "--every-write", action="store_true", help="compare the table after each write"

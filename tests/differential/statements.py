@@ -1,5 +1,6 @@
-"""Random reads and writes of one table. Most are valid; some have a slip that a person might make."""
+"""Random reads and writes of one table. Most are valid; some have a slip."""
 
+import re
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -16,6 +17,7 @@ class Statements:
         self.table, self.chance = table, table.chance
         self.clock = 1000  # the timestamp of a timed table's next write
         self.pinned: dict[str, str] = {}  # the partition that a conditional batch keeps to
+        self.spans_partitions = True
 
     def maybe(self, probability: float) -> bool:
         return self.chance.random() < probability
@@ -27,7 +29,10 @@ class Statements:
         if isinstance(of, Column) and of.name in self.pinned:
             return self.pinned[of.name]
         if self.maybe(SLIP / 3):
-            return self.chance.choice(["null", "[1]", *self.chance.choice([*LITERALS.values()])])
+            # Cassandra takes any constant for a tuple, and a blob for a tinyint.
+            has_parts = (of.type if isinstance(of, Column) else of).parts
+            constants = [text for name in LITERALS if name != "blob" for text in LITERALS[name]]
+            return "[[]]" if has_parts else self.chance.choice(constants)
         return of.literal(self.chance)
 
     def nullable(self, of: Column | Type) -> str:
@@ -87,8 +92,18 @@ class Statements:
     def test(self, column: Column, in_if: bool) -> str:
         """A filter, or a condition."""
         kind, name = column.type, column.name
-        value = self.nullable if in_if else self.value
         sign = self.chance.choice(["=", "=", *(["!=", "!="] if in_if else []), *RANGES])
+
+        def value(of: Column | Type) -> str:
+            if not in_if:
+                return self.value(of)
+            if sign not in RANGES:
+                return self.nullable(of)
+            # Cassandra rejects `< null` and `< {}` only if it tries that condition first.
+            while re.search(r"\[]|{}", text := self.value(of)):
+                pass
+            return text
+
         if kind.name in COLLECTIONS and self.maybe(0.6 if in_if or kind.frozen else 0.97):
             forms = [f"{name} CONTAINS {self.value(kind.parts[-1])}"]
             if kind.name == "map":
@@ -122,8 +137,9 @@ class Statements:
         """Of an UPDATE or DELETE of `columns`, with any IF."""
         conditional = self.conditional()
         with_in = SLIP if conditional or self.pinned else 0.12
-        # Cassandra fails with a server error on some writes to no partition.
-        relations = self.equal(self.table.partition, with_in, fewest=1)
+        # Cassandra fails with a server error on some writes to no partition, and on IN in a
+        # conditional batch.
+        relations = self.equal(self.table.partition, with_in * self.spans_partitions, fewest=1)
         if ranged:
             relations += self.rows()
         elif not columns or not all(c.static for c in columns) or self.maybe(0.1):
@@ -135,7 +151,11 @@ class Statements:
         return text + (" IF EXISTS" if self.maybe(0.35) else f" IF {' AND '.join(tests)}")
 
     def insert(self) -> str:
-        values = self.some(self.table.values, 6)
+        values, using = self.some(self.table.values, 6), self.using()
+        if "TTL" in using or self.table.expiring:
+            # If a cell outlives a later INSERT, then whether a SELECT of other columns finds the
+            # row depends on what Cassandra has flushed.
+            values = [c for c in self.table.values if c in values or not c.static]
         key = self.table.partition + self.table.clustering
         if all(c.static for c in values) and self.maybe(0.7):
             key = self.table.partition
@@ -143,7 +163,7 @@ class Statements:
         names = ", ".join(c.name for c in key + values)
         given = ", ".join([*map(self.value, key), *map(self.nullable, values)])
         condition = " IF NOT EXISTS" if self.conditional() else ""
-        return f"INSERT INTO {self.table.name} ({names}) VALUES ({given}){condition}{self.using()}"
+        return f"INSERT INTO {self.table.name} ({names}) VALUES ({given}){condition}{using}"
 
     def part(self, column: Column) -> tuple[str, Type]:
         """An element or field of a column that has any, and its type."""
@@ -156,12 +176,14 @@ class Statements:
 
     def has_parts(self, column: Column) -> bool:
         kind = column.type
+        if kind.name == "list" and not self.table.timed:
+            return False  # Under a condition, Cassandra may not read the list that it edits.
         return kind.name in (*COLLECTIONS, "user type") and self.maybe(0.05 if kind.frozen else 0.8)
 
     def assignment(self, column: Column) -> str:
         kind, name = column.type, column.name
         changes = [f"{name} = {name} + ", f"{name} += ", f"{name} = {name} - "]
-        if kind.name == "counter" or self.maybe(SLIP):
+        if kind.name == "counter" or (self.table.timed and self.maybe(SLIP)):
             return self.chance.choice(changes) + self.value(kind)
         if not self.has_parts(column):
             return f"{name} = {self.nullable(kind)}"
@@ -191,8 +213,9 @@ class Statements:
         if self.maybe(0.1 if self.table.timed else 0.9):
             self.pinned = {c.name: c.literal(self.chance) for c in self.table.partition}
         forms = [self.update] if self.table.counters else [self.insert, self.update, self.delete]
+        self.spans_partitions = self.table.timed
         writes = "; ".join(self.chance.choice(forms)() for _ in range(self.chance.randint(1, 3)))
-        self.pinned = {}
+        self.pinned, self.spans_partitions = {}, True
         options = self.using(self.maybe(0.1)) if self.maybe(0.5) else ""
         return f"BEGIN {kind}BATCH{options} {writes} APPLY BATCH"
 
@@ -261,7 +284,9 @@ class Statements:
         if self.maybe(0.6 if (keyed or filtering) and style != "distinct" else 0.04):
             relations += self.rows()
         if filtering:
-            columns = table.values if self.maybe(0.75) else table.columns
+            # Beside token(), Cassandra may not apply a filter on the partition key.
+            by_token = any(relation.startswith("token") for relation in relations)
+            columns = table.values if by_token or self.maybe(0.75) else table.columns
             relations += [
                 self.test(c, False) for c in self.some(columns, self.chance.choice([1, 1, 2]))
             ]

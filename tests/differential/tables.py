@@ -41,6 +41,7 @@ class Table:
         self.values = [self.value_column(f"v{i}") for i in range(chance.randint(3, 6))]
         self.values[0].static = False
         self.added = 0
+        self.expiring = not self.counters and chance.random() < 0.15
 
     @property
     def columns(self) -> list[Column]:
@@ -66,7 +67,7 @@ class Table:
             order = zip(self.clustering, self.descending, strict=True)
             spelled = ", ".join(f"{c.name} {'DESC' if down else 'ASC'}" for c, down in order)
             options.append(f"CLUSTERING ORDER BY ({spelled})")
-        if not self.counters and self.chance.random() < 0.15:
+        if self.expiring:
             options.append("default_time_to_live = 300")
         columns = ", ".join(map(str, self.columns))
         yield (
@@ -102,7 +103,9 @@ class Table:
             (f"DROP INDEX {self.name}_index", None),
             (f"ALTER TABLE {self.name} RENAME {old.name} TO renamed", None),
         ]
-        return choices[kind % len(choices)]
+        chosen = choices[kind % len(choices)]
+        self.expiring |= "time_to_live" in chosen[0]
+        return chosen
 
     def wrong_definition(self) -> str:
         """Each is invalid for some tables at least, and harmless if it is not."""

@@ -33,7 +33,8 @@ class Answer:
         if self.error is not None:
             return f"error {self.error:#06x}"
         if self.columns != other.columns or self.kind != other.kind:
-            return f"kind {self.kind}, {len(self.rows)} rows of {[(n, t.hex()) for n, t in self.columns]}"
+            columns = [(name, kind.hex()) for name, kind in self.columns]
+            return f"kind {self.kind}, {len(self.rows)} rows of {columns}"
         for number, (own, others) in enumerate(zip(self.rows, other.rows, strict=False)):
             for (name, _), cell, other_cell in zip(self.columns, own, others, strict=True):
                 if cell != other_cell:

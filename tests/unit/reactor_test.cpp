@@ -38,6 +38,7 @@ struct peer final : io::stream_listener {
     void on_read(std::size_t size) override {
         received += detail::as_text(std::span{space}.first(size));
         reads.push_back(size);
+        if (std::exchange(pause_on_read, false)) stream->pause_reading();
         if (drop_on_read) stream.reset();
         changed();
     }
@@ -56,6 +57,7 @@ struct peer final : io::stream_listener {
     std::string received;
     std::vector<std::size_t> reads;
     bool drop_on_read = false;
+    bool pause_on_read = false;
     bool connected = false;
     bool drained = false;
     bool closed = false;
@@ -249,6 +251,28 @@ TEMPLATE_TEST_CASE("a large write waits in the backlog and drains", "[reactor]",
     CHECK(r.server->reads.size() < sent.size() / 1000);
     r.run([&] { backlog = client.stream->backlog(); });
     CHECK(backlog == 0);
+}
+
+TEMPLATE_TEST_CASE("a paused stream backs up its peer, and loses nothing", "[reactor]", on_asio,
+                   on_simulator) {
+    rig r{TestType::make()};
+    peer& client = r.open();
+    const std::string sent = pattern(std::size_t{16} << 20);
+    r.run_until(
+        [&] {
+            r.server->pause_on_read = true;
+            client.write(sent);
+        },
+        [&] { return !r.server->reads.empty(); });
+    // A deadline fires only after the sockets have been read again.
+    r.run_until([&] { r.loop().schedule(r.timer("later"), 5ms); }, [&] { return !r.log.empty(); });
+    CHECK(r.server->reads.size() == 1);
+    CHECK_FALSE(client.drained);
+
+    r.run_until([&] { r.server->stream->resume_reading(); },
+                [&] { return client.drained && r.server->received.size() == sent.size(); });
+    const bool intact = r.server->received == sent;
+    CHECK(intact);
 }
 
 TEMPLATE_TEST_CASE("a listener may destroy its stream, and hears no more", "[reactor]", on_asio,

@@ -1,176 +1,7 @@
-// The reference server as a client sees it, frame by frame, in virtual time.
-#include <deque>
-#include <string>
+// The reference server's side of the protocol.
+#include "unit/server_client.hpp"
 
-#include <cql/testing.hpp>
-
-#include "io/sim/simulator.hpp"
-#include "protocol/frame_reader.hpp"
-#include "protocol/frame_writer.hpp"
-#include "protocol/notation.hpp"
-#include "protocol/requests.hpp"
-#include "protocol/server_error.hpp"
-#include "support/catch.hpp"
-#include "testing/hosted_cluster.hpp"
-
-using namespace cql;
-using namespace std::chrono_literals;
-using detail::byte_buffer;
-using detail::byte_reader;
-using protocol::opcode;
-using testing::request_kind;
-
-namespace {
-
-void write_startup(detail::byte_buffer& out) { protocol::write_startup(out, compression::none); }
-
-struct message {
-    protocol::frame_header header;
-    blob body;
-
-    [[nodiscard]] server_details details() const {
-        REQUIRE(header.opcode == opcode::error);
-        byte_reader in{body};
-        return protocol::read_server_error(in, header.version == 0x85);
-    }
-    [[nodiscard]] std::error_code code() const { return error{details()}.code(); }
-
-    /// The body of a RESULT of the given kind.
-    [[nodiscard]] byte_reader result(protocol::result_kind kind) const {
-        if (header.opcode == opcode::error) FAIL(details().message);
-        byte_reader in{body};
-        REQUIRE(in.read<std::int32_t>() == static_cast<std::int32_t>(kind));
-        return in;
-    }
-    [[nodiscard]] std::uint32_t metadata_flags() const {
-        return result(protocol::result_kind::rows).read<std::uint32_t>();
-    }
-    /// Of rows without metadata or a paging state.
-    [[nodiscard]] std::int32_t row_count() const {
-        byte_reader in = result(protocol::result_kind::rows);
-        in.take(8);
-        return in.read<std::int32_t>();
-    }
-};
-
-struct statement_ids {
-    blob id;
-    blob metadata_id;
-};
-
-/// A cluster, and a loop for its clients.
-struct world {
-    explicit world(const testing::cluster_options& options = {}, server::benchmark_options benchmark = {})
-        : nodes{simulator, options, benchmark} {}
-    world(const world&) = delete;
-    world& operator=(const world&) = delete;
-    ~world() {
-        loop->post([stopping = loop] { stopping->stop(); });
-    }
-
-    void settle() { simulator.advance(1s); }
-    void add_fault(const testing::fault& rule) {
-        nodes.call([&](server::cluster& cluster) { cluster.monitor().add_fault(rule); });
-    }
-
-    io::simulator simulator{3};
-    testing::hosted_cluster nodes;
-    detail::ref<io::reactor> loop = simulator.start_loop(detail::logger{});
-};
-
-class client final : io::stream_listener {
-public:
-    client(world& home, protocol_version version, std::size_t node = 0) : world_{home}, version_{version} {
-        stream_ = home.loop->connect(
-            home.nodes.call([&](server::cluster& nodes) { return nodes.endpoint(node); }), *this);
-        home.settle();
-    }
-
-    void write(bytes_view bytes) {
-        stream_->write(bytes);
-        world_.settle();
-    }
-    /// Each request has the next stream id, from 1.
-    void send(opcode code, const std::function<void(byte_buffer&)>& body, std::uint8_t flags = 0) {
-        writer_.add({static_cast<std::uint8_t>(version_), flags, ++last_stream_, code}, body);
-        write(writer_.finish());
-        writer_.clear();
-    }
-    message take() {
-        REQUIRE_FALSE(inbox.empty());
-        message first = std::move(inbox.front());
-        inbox.pop_front();
-        return first;
-    }
-    message ask(opcode code, const std::function<void(byte_buffer&)>& body = [](byte_buffer&) {}) {
-        send(code, body);
-        return take();
-    }
-
-    void start() {
-        REQUIRE(ask(opcode::startup, write_startup).header.opcode == opcode::ready);
-        if (version_ < protocol_version::v5) return;
-        reader_.start_segments();
-        writer_.start_segments();
-    }
-    void send_query(std::string_view text, const protocol::query_parameters& parameters = {},
-                    std::uint8_t flags = 0) {
-        send(
-            opcode::query, [&](byte_buffer& out) { protocol::write_query(out, version_, text, parameters); },
-            flags);
-    }
-    message query(std::string_view text) {
-        send_query(text, {.skip_metadata = true});
-        return take();
-    }
-    statement_ids prepare(std::string_view text) {
-        const message answer =
-            ask(opcode::prepare, [&](byte_buffer& out) { protocol::write_prepare(out, version_, text, {}); });
-        byte_reader in = answer.result(protocol::result_kind::prepared);
-        statement_ids ids{detail::to_blob(in.read_short_bytes())};
-        if (version_ >= protocol_version::v5) ids.metadata_id = detail::to_blob(in.read_short_bytes());
-        return ids;
-    }
-    message execute(const statement_ids& ids,
-                    const protocol::query_parameters& parameters = {.skip_metadata = true}) {
-        return ask(opcode::execute, [&](byte_buffer& out) {
-            protocol::write_execute(out, version_, ids.id, ids.metadata_id, parameters);
-        });
-    }
-    /// Starts, and creates `ks.t`.
-    void set_up() {
-        start();
-        query("CREATE KEYSPACE ks WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 3}");
-        query("CREATE TABLE ks.t (k int PRIMARY KEY, v text)");
-    }
-
-    std::deque<message> inbox;
-    bool closed = false;
-
-private:
-    std::span<std::byte> read_space() override { return reader_.space(); }
-    void on_read(std::size_t size) override {
-        reader_.commit(size);
-        while (const auto next = reader_.next()) inbox.push_back({next->header, detail::to_blob(next->body)});
-    }
-    void on_closed(std::error_code /*cause*/) override { closed = true; }
-
-    world& world_;
-    protocol_version version_;
-    protocol::frame_reader reader_;
-    protocol::frame_writer writer_;
-    protocol::stream_id last_stream_ = 0;
-    std::unique_ptr<io::stream> stream_;
-};
-
-protocol_version each_version() {
-    return GENERATE(protocol_version::v3, protocol_version::v4, protocol_version::v5);
-}
-
-const std::string insert = "INSERT INTO ks.t (k) VALUES (1)";
-const std::string select_all = "SELECT * FROM ks.t";
-
-}  // namespace
+using namespace test::frames;
 
 TEST_CASE("an unsupported version is refused in the words that make a client step down", "[server]") {
     const bool as_older_servers = GENERATE(false, true);
@@ -192,7 +23,7 @@ TEST_CASE("a bad message fails alone, and lost framing closes only its connectio
     good.set_up();
     CHECK(bad.query(select_all).code() == errc::protocol_error);
     bad.start();
-    CHECK(bad.ask(opcode::startup, write_startup).code() == errc::protocol_error);
+    CHECK(bad.offer(compression::none).code() == errc::protocol_error);
     CHECK(bad.ask(opcode{0x7F}).code() == errc::protocol_error);
     CHECK(bad.ask(opcode::query, [](byte_buffer& out) { out.write(std::int32_t{99}); }).code() ==
           errc::protocol_error);
@@ -307,89 +138,6 @@ TEST_CASE("a traced request leaves a session and events", "[server]") {
     CHECK(c.query("SELECT * FROM system_traces.events" + where).row_count() == 4);
 }
 
-TEST_CASE("faults hit what they match, as often as they say", "[server]") {
-    world w;
-    const protocol_version version = each_version();
-    client c{w, version};
-    client witness{w, version};
-    c.set_up();
-    witness.start();
-    const testing::fault_match once{.kind = request_kind::query, .text_contains = "INSERT", .times = 1};
-    const auto applied = [&] { return witness.query(select_all).row_count() == 1; };
-
-    SECTION("an error, with its fields") {
-        w.add_fault({{.node = 1}, testing::close_connection{}});
-        w.add_fault({once, testing::reply_error{{.code = 0x1500,
-                                                 .consistency = consistency::all,
-                                                 .required = 3,
-                                                 .received = 2,
-                                                 .failures = {{.reason = 4}},
-                                                 .write_type = "SIMPLE"}}});
-        CHECK_FALSE(applied());
-        const server_details got = c.query(insert).details();
-        const bool as_timeout = version == protocol_version::v3;
-        CHECK(std::tuple{got.code, got.required, got.received, got.failed} ==
-              std::tuple{as_timeout ? 0x1100 : 0x1500, 3, 2, as_timeout ? 0 : 1});
-        CHECK(got.write_type == "SIMPLE");
-        CHECK_FALSE(applied());
-        c.query(insert);
-        CHECK(applied());
-    }
-    SECTION("an answer that is held") {
-        w.add_fault({once, testing::hold{}});
-        c.send_query(insert);
-        const protocol::stream_id overtaker = c.query(select_all).header.stream;
-        CHECK(applied());
-        CHECK(c.inbox.empty());
-        w.nodes.call([](server::cluster& nodes) { nodes.release_held(); });
-        w.settle();
-        CHECK(c.take().header.stream == overtaker - 1);
-    }
-    SECTION("a connection that closes") {
-        const bool apply = GENERATE(false, true);
-        w.add_fault({once, testing::close_connection{apply}});
-        c.send_query(insert);
-        CHECK(c.closed);
-        CHECK(c.inbox.empty());
-        CHECK(applied() == apply);
-    }
-    SECTION("a raw answer") {
-        w.add_fault({once, testing::reply_raw{0x33, blob(3)}});
-        const message raw = c.query(insert);
-        CHECK(raw.header.opcode == opcode{0x33});
-        CHECK(raw.body == blob(3));
-    }
-}
-
-TEST_CASE("raw bytes go out as they are", "[server]") {
-    world w;
-    client c{w, protocol_version::v4};
-    w.add_fault({{}, testing::send_bytes{server::encode_text({"\x84\0\0\x63\2\0\0\0\0", 9})}});
-    CHECK(c.ask(opcode::options).header.stream == 0x63);
-    CHECK(c.inbox.empty());
-}
-
-TEST_CASE("the log has each request as it was decoded", "[server]") {
-    world w;
-    client c{w, protocol_version::v4};
-    c.set_up();
-    w.nodes.call([](server::cluster& nodes) { nodes.monitor().record(true); });
-    c.execute(c.prepare(insert), {.consistency = consistency::local_one, .timestamp = 99});
-    const auto take = [&] {
-        return w.nodes.call([](server::cluster& nodes) { return nodes.monitor().take_requests(); });
-    };
-    const auto log = take();
-    REQUIRE(log.size() == 2);
-    CHECK(log[0].kind == request_kind::prepare);
-    CHECK(log[1].kind == request_kind::execute);
-    CHECK(log[1].text == insert);
-    CHECK(log[1].consistency == consistency::local_one);
-    CHECK(log[1].timestamp == 99);
-    CHECK(log[1].version == protocol_version::v4);
-    CHECK(log[1].at > log[0].at);
-    CHECK(take().empty());
-}
-
 TEST_CASE("canned answers ignore values and the page size", "[server]") {
     world w{{}, {.canned = true}};
     client c{w, each_version()};
@@ -400,6 +148,66 @@ TEST_CASE("canned answers ignore values and the page size", "[server]") {
     CHECK(c.execute(c.prepare("SELECT k, v FROM bench.kv WHERE k = ?")).row_count() == 1);
     const message written = c.execute(c.prepare("INSERT INTO bench.kv (k, v) VALUES (?, ?)"));
     CHECK(written.result(protocol::result_kind::none).remaining() == 0);
+}
+
+TEST_CASE("a table that a client fills is canned too", "[server]") {
+    world w{{}, {.canned = true}};
+    client c{w, each_version()};
+    c.start();
+    c.query("CREATE TABLE bench.own (k text, c int, PRIMARY KEY (k, c))");
+    c.query(
+        "BEGIN BATCH INSERT INTO bench.own (k, c) VALUES ('a', 1) INSERT INTO bench.own (k, c) VALUES ('a', "
+        "2) APPLY BATCH");
+    c.execute(c.prepare("INSERT INTO bench.own (k, c) VALUES ('a', 3)"));
+    CHECK(c.execute(c.prepare("SELECT c FROM bench.own WHERE k = ?")).row_count() == 2);
+}
+
+TEST_CASE("compression is used where the version and the node allow it", "[server]") {
+    world w{{.nodes = {{}, {.offers_compression = false}}}};
+    const protocol_version version = each_version();
+    const compression method = GENERATE(compression::lz4, compression::snappy);
+    CHECK(client{w, version, 1}.offer(method).code() == errc::protocol_error);
+    client c{w, version};
+    if (method == compression::snappy && version == protocol_version::v5) {
+        CHECK(c.offer(method).code() == errc::protocol_error);
+        return;
+    }
+    client{w, version}.set_up();
+    c.start(method);
+    const std::string text(200'000, 'a');
+    c.query("INSERT INTO ks.t (k, v) VALUES (1, '" + text + "')");
+    const message rows = c.query(select_all);
+    CHECK(detail::as_text(rows.body).ends_with(text));
+    CHECK(c.bytes_read < text.size() / 10);
+}
+
+TEST_CASE("a BATCH is applied whole, or names the statement that it lacks", "[server]") {
+    world w;
+    client c{w, protocol_version::v4};
+    c.set_up();
+    const blob known = c.prepare(insert).id;
+    const auto batch = [&](const blob& id, std::string_view text) {
+        return c.ask(opcode::batch, [&](byte_buffer& out) {
+            out.write(std::uint8_t{0});   // Logged,
+            out.write(std::uint16_t{2});  // with a prepared statement and a text, and no values.
+            out.write(std::uint8_t{1});
+            out.write_short_bytes(id);
+            out.append(blob(3));
+            out.write_long_string(text);
+            out.write(std::uint16_t{0});
+            out.write(static_cast<std::uint16_t>(consistency::one));
+            out.write(std::uint8_t{0});
+        });
+    };
+    const std::string update = "UPDATE ks.t SET v = 'a' WHERE k = 2";
+    const message unprepared = batch(server::encode_text("unknown"), update);
+    CHECK(unprepared.code() == errc::unprepared);
+    CHECK(detail::as_text(unprepared.body).ends_with("unknown"));
+    CHECK(batch(known, select_all).code() == errc::invalid_query);
+    CHECK(batch(known, "DELETE FROM ks.t WHERE k = null").code() == errc::invalid_query);
+    CHECK(c.query(select_all).row_count() == 0);
+    batch(known, update);
+    CHECK(c.query(select_all).row_count() == 2);
 }
 
 TEST_CASE("a cluster on sockets holds its port until it is destroyed", "[server]") {

@@ -50,6 +50,9 @@ ast::relation relation(cursor& in) {
     if (!is_plain && (in.at("CONTAINS") || (in.at("IN") && parsed.about != subject::tuple))) {
         in.fail_expecting("a comparison");
     }
+    const bool is_sequence =
+        in.peek_second().matches("(") || in.peek_second().matches("?") || in.peek_second().matches(":");
+    if (parsed.about == subject::tuple && !is_sequence) in.fail_expecting("a comparison with a tuple");
     std::tie(parsed.is, parsed.value) = predicate(in);
     return parsed;
 }

@@ -72,6 +72,8 @@ ast::term call(cursor& in, item_rule item) {
     }
     if (name == "cast") not_implemented("CAST");
     in.expect("(");
+    if (name == "count" && in.at(")"))
+        reject_invalid("Invalid number of arguments in call to function system.count");
     ast::term parsed = name == "count" && in.accept("* )") ? ast::term{.is = kind::call}
                                                            : sequence(in, kind::call, ")", item);
     parsed.name = std::move(name);

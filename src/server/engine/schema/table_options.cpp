@@ -13,6 +13,20 @@ namespace {
     reject(errc::syntax_error, "Invalid value for property '{}'", name);
 }
 
+void check_compaction(const ast::properties& given) {
+    const auto found = given.find("compaction");
+    const auto* const settings =
+        found == given.end() ? nullptr : std::get_if<ast::property_map>(&found->second);
+    if (!settings) return;
+    if (!settings->contains("class"))
+        reject(errc::config_error, "Missing sub-option 'class' for the 'compaction' option");
+    const std::string& name = settings->at("class");
+    for (const std::string_view known : {"SizeTiered", "Leveled", "TimeWindow", "Unified"}) {
+        if (name.substr(name.rfind('.') + 1) == fmt::format("{}CompactionStrategy", known)) return;
+    }
+    reject(errc::config_error, "Unable to find compaction strategy class '{}'", name);
+}
+
 /// Takes the options out of a statement's, one by one. A number may be written as a string, too.
 class option_reader {
 public:
@@ -85,6 +99,7 @@ private:
 }  // namespace
 
 option_values table_options(const ast::properties& given, option_values current, bool has_counters) {
+    check_compaction(given);
     option_reader read{given, std::move(current)};
     read.text("additional_write_policy", "99p");
     read.flag("allow_auto_snapshot", "true");

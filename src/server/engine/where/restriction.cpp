@@ -128,7 +128,6 @@ std::vector<key> restriction::evaluate(const scope& in) const {
     };
     std::vector<key> found;
     for (value& choice : values_.evaluate(in)) {
-        if (!choice && is_ == comparison::in && !columns_.front().is_key()) continue;
         key& parts = found.emplace_back();
         if (!tuple_) {
             parts.push_back(require(choice));

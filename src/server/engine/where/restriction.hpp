@@ -34,8 +34,7 @@ public:
     void check_beside(const restriction& other) const;
     [[nodiscard]] bool is_served_by(const index_definition& index) const;
 
-    /// What it compares with, each as one value for each column. Null is an error, except in an IN outside
-    /// the key.
+    /// What it compares with, each as one value for each column. Null is an error.
     [[nodiscard]] std::vector<key> evaluate(const scope& in) const;
     [[nodiscard]] filter as_filter(const scope& in) const;
 
