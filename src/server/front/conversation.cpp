@@ -97,8 +97,13 @@ void conversation::register_events(bytes_view types) {
 
 reply conversation::refuse(const server_details& details) {
     body_.truncate(0);
-    write_error(body_, details, version(),
-                request_.kind == request_kind::batch ? node_.first_unknown(request_) : request_.statement_id);
+    // Only after a request that was decoded in full can the error be this one, and its ids be valid.
+    bytes_view statement_id;
+    if (details.code == rejection(errc::unprepared, {}).code) {
+        statement_id =
+            request_.kind == request_kind::batch ? node_.first_unknown(request_) : request_.statement_id;
+    }
+    write_error(body_, details, version(), statement_id);
     return {opcode::error, body_.view()};
 }
 
