@@ -19,6 +19,7 @@ namespace detail {
 struct batch_body : recycled {
     batch_type type = batch_type::logged;
     bool all_idempotent = true;
+    bool some_not_idempotent = false;  ///< Said so outright, which nothing overrules.
     std::vector<statement_body, block_allocator<statement_body>> parts;
 };
 
@@ -27,8 +28,8 @@ struct batch_body : recycled {
 /// Up to 65,535 writes that are sent as one request, routed by the first whose partition is known.
 ///
 /// They share one timestamp, so their order in the batch decides nothing. Only the batch's options apply,
-/// except that it is idempotent if each of its statements is marked so. A statement with a timestamp or
-/// keyspace of its own, which would be lost, fails the batch.
+/// except that it is idempotent if each of its statements is marked so, and never if one is marked as not. A
+/// statement with a timestamp or keyspace of its own, which would be lost, fails the batch.
 class batch : public detail::with_options<batch> {
 public:
     explicit batch(batch_type type = batch_type::logged) noexcept : body_{.type = type} {}

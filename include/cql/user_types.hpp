@@ -46,7 +46,8 @@ struct named_fields<Names, std::tuple<Members...>, std::index_sequence<Index...>
     }
 
 protected:
-    /// Fields behind the last member's are left out, as they were before `ALTER TYPE` added them.
+    /// Fields behind the last member's are null. They are written out, as for a literal, since a key is its
+    /// bytes.
     static void write(const auto& members, const type& as, byte_writer& out) {
         positions at;
         locate(as, at);
@@ -57,6 +58,8 @@ protected:
                  ...);
             if (!written) throw_lacking_member(as, field);
         }
+        for (std::size_t field = sizeof...(Members); field < as.parameters().size(); ++field)
+            out.write(cell::null_size);
     }
 
     [[gnu::always_inline]] static void read(const auto& members, bytes_view bytes, const type& as) {

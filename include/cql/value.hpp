@@ -36,7 +36,7 @@ public:
     [[nodiscard]] bytes_view bytes() const noexcept { return bytes_ ? bytes_view{*bytes_} : bytes_view{}; }
 
     /// CQL that gives this value again. One that has no literal, such as an empty `int`, is written as
-    /// `blobAsInt(0x)`.
+    /// `blobAsInt(0x)`. A user type that lacks its last fields comes back with nulls in them.
     [[nodiscard]] std::string to_literal() const;
 
     /// As it would be read from a column of its type, with the same errors. Views point into this value.

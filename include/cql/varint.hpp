@@ -53,6 +53,7 @@ private:
     std::string bytes_;  ///< A string, because a short one needs no allocation. Empty is zero too.
 };
 
+/// Throws `errc::bad_value` for a number well beyond `max_digits`.
 [[nodiscard]] std::string to_string(const varint& number);
 std::ostream& operator<<(std::ostream& out, const varint& number);
 

@@ -49,8 +49,9 @@ void schema_scope::add_queries(std::vector<system_query>& queries) const {
         const auto table = static_cast<schema_table>(i);
         if (!has(table)) continue;
         // Not every server that speaks the protocol has every kind of object.
-        system_query query{.text = fmt::format("SELECT * FROM system_schema.{}", names[i].table),
-                           .may_be_missing = table != keyspaces};
+        system_query query{
+            .text = fmt::format("SELECT * FROM system_schema.{}", names[i].table),
+            .may_be_missing = table != keyspaces && table != schema_table::tables && table != columns};
         if (keyspace) {
             query.text += " WHERE keyspace_name = ?";
             query.values.push_back(*keyspace);

@@ -37,7 +37,8 @@ private:
     void on_page(std::size_t index, protocol::answer& answer) {
         if (!done_) return;
         if (const auto* const failure = std::get_if<error>(&answer)) {
-            const bool is_missing = failure->code() == errc::invalid_query && queries_[index].may_be_missing;
+            const bool is_missing = failure->code() == errc::invalid_query &&
+                                    queries_[index].may_be_missing && tables_[index].empty();
             return is_missing ? on_table_done() : finish(*failure);
         }
 

@@ -32,6 +32,9 @@ public:
         return verdict::granted;
     }
 
+    /// For a request that already holds some, and turns out to be larger.
+    void add(std::size_t bytes) noexcept { state_.fetch_add(bytes, std::memory_order_relaxed); }
+
     void release(std::size_t bytes) noexcept {
         const std::uint64_t left = state_.fetch_sub(bytes, std::memory_order_acq_rel) - bytes;
         if (left > byte_mask) [[unlikely]]

@@ -47,31 +47,31 @@ future<result> execution::start(worker& owner, batch&& writes) {
 /// All that can be done on the caller's thread.
 future<result> execution::begin() noexcept {
     future<result> outcome = future_access::adopt<result>(this);
-    try {
+    const auto check = [this] {
         if (const char* const problem = find_problem(options_)) [[unlikely]]
             throw error{errc::invalid_argument, problem};
         examine();
-    } catch (...) {
-        fail(error::from_current_exception().with_outcome(outcome::not_executed));
-        return outcome;
-    }
+    };
+    if (!succeeds(check)) return outcome;
     if (traits_.is == kind::write) take_timestamp();
-
-    std::size_t own_size = sizeof *this;
-    std::size_t content = rare_ ? rare_size(*rare_) : 0;
-    for (const statement_body& part : parts()) content += part_size(part);
-    if (batch_) {
-        own_size += batch_->parts.capacity() * sizeof(statement_body);
-        content += batch_->parts.size() * batch_entry_size;
-    }
-    submit(own_size, content);
+    submit(own_size(), content_size());
     return outcome;
+}
+
+std::size_t execution::own_size() const noexcept {
+    return sizeof *this + (batch_ ? batch_->parts.capacity() * sizeof(statement_body) : 0);
+}
+
+std::size_t execution::content_size() const noexcept {
+    std::size_t size =
+        (rare_ ? rare_size(*rare_) : 0) + (batch_ ? batch_->parts.size() * batch_entry_size : 0);
+    for (const statement_body& part : parts()) size += part_size(part);
+    return size;
 }
 
 std::string_view execution::keyspace() const noexcept { return worker_.core().keyspace_override(options_); }
 
-/// Works out what it is and where it belongs. More is known once its text is prepared, so it is done again
-/// then.
+/// Works out what it is and where it belongs.
 void execution::examine() {
     session_core& core = worker_.core();
     bool harmless = core.values().idempotent;
@@ -84,7 +84,8 @@ void execution::examine() {
         if (routed_by_) token_ = routed_by_->token_of(core.partitioner(), single_.values.view());
         harmless = harmless || traits_.is == kind::select;
     }
-    idempotent_ = options_.idempotent.value_or(harmless) && !traits_.conditional && !traits_.counter;
+    idempotent_ = options_.idempotent.value_or(harmless) && !traits_.conditional && !traits_.counter &&
+                  !(batch_ && batch_->some_not_idempotent);
 }
 
 void execution::examine_batch() {
@@ -125,6 +126,12 @@ void execution::take_timestamp() noexcept {
 }
 
 bool execution::detour() noexcept {
+    if (!forgotten_.empty()) [[unlikely]] {
+        const ref<const prepared_statement> next = std::move(forgotten_.back());
+        forgotten_.pop_back();
+        worker_.preparing().join(next->key(), aim(), *this);
+        return true;
+    }
     const std::uint64_t epoch = worker_.core().statements().epoch();
     for (const statement_body& part : parts()) {
         if (!needs_preparing(part, epoch)) [[likely]]
@@ -132,20 +139,25 @@ bool execution::detour() noexcept {
         worker_.preparing().join(preparation_key(part, keyspace()), std::nullopt, *this);
         return true;
     }
-    return false;
+    return newly_prepared_ && !succeeds([this] { reexamine(); });
+}
+
+/// More is known of text once it is prepared, such as the true size of its values.
+void execution::reexamine() {
+    newly_prepared_ = false;
+    examine();
+    recharge(own_size(), content_size());
 }
 
 void execution::on_prepared(const ref<const prepared_statement>& fresh) noexcept {
-    try {
+    newly_prepared_ = true;
+    const auto adopt_where_it_fits = [&] {
         for (statement_body& part : parts()) {
             const bool is_plain_text = !part.target && !part.text->has_values;
             if (!is_plain_text && preparation_key(part, keyspace()) == fresh->key()) adopt(part, fresh);
         }
-        examine();
-    } catch (...) {
-        return fail(error::from_current_exception().with_outcome(outcome::not_executed));
-    }
-    proceed();
+    };
+    if (succeeds(adopt_where_it_fits)) proceed();
 }
 
 const char* execution::unmet_need(protocol_version version) const noexcept {

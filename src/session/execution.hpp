@@ -33,6 +33,9 @@ private:
     /// These throw the error that the future gets.
     void examine();
     void examine_batch();
+    void reexamine();
+    [[nodiscard]] std::size_t own_size() const noexcept;
+    [[nodiscard]] std::size_t content_size() const noexcept;
     void take_timestamp() noexcept;
 
     [[nodiscard]] bool detour() noexcept override;
@@ -48,7 +51,7 @@ private:
 
     void conclude_attempt(protocol::answer& answer, const connection& via) noexcept override;
     void on_error(const error& cause, const endpoint& node) noexcept;
-    [[nodiscard]] const statement_body* forgotten_part(const server_details& refusal);
+    [[nodiscard]] bool may_run_in_part(const server_details& unavailable) const noexcept;
     void on_result(protocol::executed& done, const connection& via) noexcept;
     void deliver(const error& cause) noexcept override { finish(cause); }
     void finish(expected<result> ending) noexcept;
@@ -56,12 +59,14 @@ private:
     option_values options_;
     statement_body single_;
     std::unique_ptr<batch_body> batch_;
+    std::vector<ref<const prepared_statement>> forgotten_;  ///< To prepare again before the next attempt.
     const prepared_statement::revision* sent_revision_ = nullptr;
     const prepared_statement* routed_by_ = nullptr;
     std::optional<token> token_;
     std::optional<std::int64_t> timestamp_;
     statement_traits traits_;
     bool sampled_ = false;
+    bool newly_prepared_ = false;  ///< Since `examine` last ran.
 };
 
 }  // namespace cql::detail

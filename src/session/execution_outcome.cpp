@@ -9,9 +9,8 @@
 namespace cql::detail {
 namespace {
 
-/// How many more times than once a node is told the statements that it keeps forgetting, before that counts
-/// as its failure.
-constexpr std::size_t spare_preparations = 2;
+/// How often a node is told the statements that it keeps forgetting, before that counts as its failure.
+constexpr std::size_t max_preparations = 3;
 
 }  // namespace
 
@@ -22,29 +21,28 @@ void execution::conclude_attempt(protocol::answer& answer, const connection& via
 }
 
 void execution::on_error(const error& cause, const endpoint& node) noexcept {
-    if (cause.code() == errc::unprepared) {
-        if (const statement_body* const part = forgotten_part(*cause.server())) {
-            aim_at(node);
-            return worker_.preparing().join(preparation_key(*part, {}), node, *this);
+    if (cause.code() == errc::unprepared && count_preparation() <= max_preparations) {
+        // The node names only the first that it lacks, and most likely lacks the others too.
+        std::set<const prepared_statement*> distinct;
+        for (const statement_body& part : parts()) {
+            if (part.target && distinct.insert(target_of(part)).second)
+                forgotten_.emplace_back(target_of(part));
         }
+        aim_at(node);
+        return proceed();
     }
-    // A conditional write can find too few replicas to commit what it has already won the right to.
-    const bool may_be_decided =
-        traits_.conditional && cause.code() == errc::unavailable && !is_serial(cause.server()->consistency);
-    retry_or_fail(may_be_decided ? cause.with_outcome(outcome::unknown) : cause, node);
+    const bool unsure = cause.code() == errc::unavailable && may_run_in_part(*cause.server());
+    retry_or_fail(unsure ? cause.with_outcome(outcome::unknown) : cause, node);
 }
 
-/// The statement to prepare again, or null if the node has had its chances. A node names one at a time.
-const statement_body* execution::forgotten_part(const server_details& refusal) {
-    std::set<const prepared_statement*> distinct;
-    const statement_body* named = nullptr;
-    for (const statement_body& part : parts()) {
-        const prepared_statement* const bound = target_of(part);
-        if (!bound || !distinct.insert(bound).second) continue;
-        // If no id matches, it has changed since the request was sent, and any of them leads to a new try.
-        if (!named || bound->current().id == refusal.statement_id) named = &part;
-    }
-    return count_preparation() <= distinct.size() + spare_preparations ? named : nullptr;
+/// Whether a node can have applied some of it before it found too few replicas.
+bool execution::may_run_in_part(const server_details& unavailable) const noexcept {
+    // A conditional write can lack the replicas to commit what it has already won the right to.
+    if (traits_.conditional) return !is_serial(unavailable.consistency);
+    // Partitions are checked and written one by one, except in a logged batch.
+    if (batch_)
+        return batch_->type != batch_type::logged && (batch_->parts.size() > 1 || traits_.many_partitions);
+    return traits_.many_partitions;
 }
 
 void execution::on_result(protocol::executed& done, const connection& via) noexcept {

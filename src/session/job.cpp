@@ -17,6 +17,18 @@ error too_large(std::size_t bytes, std::string_view limit_name, std::size_t limi
                         limit_name, limit)};
 }
 
+inline std::optional<error> check_size(std::size_t own_size, std::size_t content, const settings& limits) {
+    if (content > limits.max_request_size) [[unlikely]] {
+        return too_large(content, "max_request_size, which should match the server's,",
+                         limits.max_request_size);
+    }
+    // Half of the budget is what `capacity()` promises, so a larger request could wait for ever.
+    if (own_size + content > limits.request_budget / 2) [[unlikely]] {
+        return too_large(own_size + content, "half of the request_budget", limits.request_budget / 2);
+    }
+    return std::nullopt;
+}
+
 error over_budget(std::size_t budget) {
     return {errc::overloaded, fmt::format("unfinished requests fill the request_budget of {} bytes; wait for "
                                           "session::capacity() before sending more",
@@ -33,23 +45,24 @@ error use_is_refused() {
 
 void job::submit(std::size_t own_size, std::size_t content) noexcept {
     session_core& core = worker_.core();
-    if (const std::size_t most = core.values().max_request_size; content > most) [[unlikely]] {
-        return fail(too_large(content, "max_request_size, which should match the server's,", most));
-    }
+    if (const auto refusal = check_size(own_size, content, core.values())) [[unlikely]]
+        return fail(*refusal);
     const std::size_t bytes = own_size + content;
-    const std::size_t limit = core.values().request_budget;
-    // Half of the budget is what `capacity()` promises, so a larger request could wait for ever.
-    if (bytes > limit / 2) [[unlikely]]
-        return fail(too_large(bytes, "half of the request_budget", limit / 2));
     const budget::verdict verdict = core.memory().acquire(bytes);
     if (verdict == budget::verdict::exhausted) [[unlikely]]
-        return fail(over_budget(limit));
+        return fail(over_budget(core.values().request_budget));
     if (verdict == budget::verdict::granted) [[likely]] {
         charge_ = bytes;
         if (worker_.loop().post(*this)) [[likely]]
             return;
     }
     fail(core.closed_error());
+}
+
+void job::recharge(std::size_t own_size, std::size_t content) {
+    if (const auto refusal = check_size(own_size, content, worker_.core().values())) refusal->raise();
+    const std::size_t bytes = std::max(own_size + content, charge_);
+    worker_.core().memory().add(bytes - std::exchange(charge_, bytes));
 }
 
 void job::return_budget() noexcept {

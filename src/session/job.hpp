@@ -38,6 +38,8 @@ protected:
         unlink();
         cancel();
     }
+    /// Corrects what `submit` charged, upwards and past the budget if need be. Throws if it is now too large.
+    void recharge(std::size_t own_size, std::size_t content);
     /// Gives back what `submit` charged. The session may close as a result, but not before this turn ends.
     void return_budget() noexcept;
     /// Fails it as one that ran out of time without being sent.

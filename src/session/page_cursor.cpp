@@ -8,6 +8,7 @@ namespace cql::detail {
 page_cursor::page_cursor(std::shared_ptr<session_core> session, statement query)
     : session_{std::move(session)}, query_{std::move(query)} {
     statement_access::options(query_).asks_for_page = true;
+    refuse_write(statement_access::body(query_));
     fetching_ = current();
 }
 

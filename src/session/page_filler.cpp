@@ -22,6 +22,7 @@ public:
 
     future<filled_page<result>> start() {
         future<filled_page<result>> outcome = done_.get_future();
+        refuse_write(statement_access::body(query_));
         guard([this] { key_ ? bind() : fetch(); });
         return outcome;
     }

@@ -29,12 +29,7 @@ bool request::try_to_send() noexcept {
     if (detour()) [[unlikely]]
         return true;
     connection* via = nullptr;
-    try {
-        via = choose_connection();
-    } catch (...) {
-        fail(error::from_current_exception().with_outcome(outcome::not_executed));
-        return true;
-    }
+    if (!succeeds([&] { via = choose_connection(); })) return true;
     if (!via) return false;
     sent_via_ = via;
     stream_ = write(*via);
@@ -109,13 +104,12 @@ void request::retry_or_fail(const error& cause, const endpoint& node) noexcept {
         return fail(cause);
     }
     retry_decision decision = retry_decision::fail;
-    try {
-        retry_policy& policy =
-            rare_ && rare_->retry ? worker_.routes().retry(rare_->retry) : worker_.routes().retry();
-        decision = policy.decide({cause, node, failure_count(), consistency_, idempotent_}, worker_.routes());
-    } catch (...) {
-        return fail(error::from_current_exception().with_outcome(outcome::not_executed));
-    }
+    const auto decide = [&] {
+        router& routes = worker_.routes();
+        retry_policy& policy = rare_ && rare_->retry ? routes.retry(rare_->retry) : routes.retry();
+        decision = policy.decide({cause, node, failure_count(), consistency_, idempotent_}, routes);
+    };
+    if (!succeeds(decide)) return;
     if (decision == retry_decision::fail) return fail(cause);
     if (decision == retry_decision::same_node) aim_at(node);
     proceed();

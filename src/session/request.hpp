@@ -29,15 +29,28 @@ protected:
     request(worker& owner, io::duration timeout) noexcept : job{owner, timeout} {}
     ~request() = default;
 
+    /// Runs `step`, and fails the request with what that throws. False if so, when the request may be gone.
+    bool succeeds(const auto& step) noexcept {
+        try {
+            step();
+            return true;
+        } catch (...) {
+            fail(error::from_current_exception().with_outcome(outcome::not_executed));
+            return false;
+        }
+    }
     /// Has the next attempt go to `node`, unless that is down.
     void aim_at(const endpoint& node) { history().target = node; }
+    [[nodiscard]] std::optional<endpoint> aim() const noexcept {
+        return history_ ? history_->target : std::nullopt;
+    }
     /// Asks the retry policy what to do about an attempt that failed, and does it.
     void retry_or_fail(const error& cause, const endpoint& node) noexcept;
     [[nodiscard]] std::size_t failure_count() const noexcept {
         return history_ ? history_->failures.size() : 0;
     }
-    /// Counts a preparation on a node that forgot the statement, and returns how many there were since the
-    /// last failure.
+    /// Counts a round of preparing on a node that forgot a statement, and returns how many there were since
+    /// the last failure.
     std::size_t count_preparation() { return ++history().preparations; }
 
     const rare_options* rare_ = nullptr;

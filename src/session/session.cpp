@@ -4,6 +4,22 @@
 #include "session/session_core.hpp"
 
 namespace cql {
+namespace {
+
+/// A default keyspace yields to that of a prepared statement, but one set on the request must not be ignored.
+void refuse_other_keyspace(const detail::session_core& core, const detail::option_values& own,
+                           std::span<detail::statement_body> parts) {
+    if (!own.rare || !own.rare->keyspace) [[likely]]
+        return;
+    for (detail::statement_body& part : parts) {
+        if (!part.target || target_of(part)->prepared_in == core.keyspace_override(own)) continue;
+        part.bind_error = std::make_shared<const error>(errc::invalid_argument,
+                                                        "a prepared statement keeps its keyspace; prepare it "
+                                                        "with session.with(cql::options{}.keyspace(name))");
+    }
+}
+
+}  // namespace
 
 future<session> connect(const config& settings) {
     try {
@@ -31,15 +47,7 @@ session session::with(const options& defaults) const {
 
 statement&& session::with_defaults(statement&& query) const {
     detail::option_values& options = detail::statement_access::options(query);
-    detail::statement_body& body = detail::statement_access::body(query);
-    // A default keyspace yields to that of a prepared statement, but one set on the statement must not be
-    // ignored.
-    if (options.rare && options.rare->keyspace && body.target &&
-        core_->keyspace_override(options) != target_of(body)->prepared_in) [[unlikely]] {
-        body.bind_error = std::make_shared<const error>(errc::invalid_argument,
-                                                        "a prepared statement keeps its keyspace; prepare it "
-                                                        "with session.with(cql::options{}.keyspace(name))");
-    }
+    refuse_other_keyspace(*core_, options, {&detail::statement_access::body(query), 1});
     if (defaults_) options.inherit(*defaults_);
     return std::move(query);
 }
@@ -49,7 +57,9 @@ future<result> session::execute(statement&& query) const {
 }
 
 future<result> session::execute(batch writes) const {
-    if (defaults_) detail::statement_access::options(writes).inherit(*defaults_);
+    detail::option_values& options = detail::statement_access::options(writes);
+    refuse_other_keyspace(*core_, options, detail::statement_access::body(writes).parts);
+    if (defaults_) options.inherit(*defaults_);
     return detail::execution::start(core_->choose_worker(), std::move(writes));
 }
 

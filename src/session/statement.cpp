@@ -17,13 +17,19 @@ std::string list_markers(const detail::bind_target& target) {
 }
 
 /// The exact name beats one in other letters, and then a value named by hand beats a field.
-detail::name_source* best_source(std::span<detail::name_source> sources, std::string_view name) noexcept {
+detail::name_source* best_source(std::span<detail::name_source> sources, std::string_view name) {
     const auto rank = [&](const detail::name_source& each) {
         if (!detail::equals_ignoring_case(each.name, name)) return 0;
         return 1 + (each.is_field ? 0 : 1) + (each.name == name ? 2 : 0);
     };
     const auto best = std::ranges::max_element(sources, {}, rank);
-    return best != sources.end() && rank(*best) != 0 ? &*best : nullptr;
+    if (best == sources.end() || rank(*best) == 0) return nullptr;
+    if (std::ranges::count(sources, rank(*best), rank) > 1) {
+        throw error{
+            errc::wrong_value_count,
+            fmt::format("several values are named for the marker \"{}\"; give one with cql::named", name)};
+    }
+    return &*best;
 }
 
 }  // namespace
@@ -49,14 +55,13 @@ void detail::rethrow_binding(const bind_target& target, std::size_t index, std::
     }
 }
 
-void detail::encode_by_name(const bind_target& target, byte_buffer& out, std::span<name_source> sources) {
-    const bool mixed =
-        std::ranges::adjacent_find(sources, std::not_equal_to{}, &name_source::is_field) != sources.end();
+void detail::encode_by_name(const bind_target& target, byte_buffer& out, std::span<name_source> sources,
+                            bool names_differ) {
     std::size_t next = 0;
     for (std::size_t index = 0; index < target.parameters.size(); ++index) {
         const std::string& name = target.parameters[index].name;
-        // Values mostly come in the order of their markers.
-        const bool in_order = !mixed && next < sources.size() && sources[next].name == name;
+        // Fields mostly come in the order of their markers.
+        const bool in_order = names_differ && next < sources.size() && sources[next].name == name;
         name_source* const source = in_order ? &sources[next] : best_source(sources, name);
         if (!source) {
             throw error{
@@ -72,8 +77,8 @@ void detail::encode_by_name(const bind_target& target, byte_buffer& out, std::sp
     for (const name_source& source : sources) {
         if (source.used || source.is_field) continue;
         throw error{errc::wrong_value_count,
-                    fmt::format("the value named \"{}\" has no marker, or is given twice; the markers are {}",
-                                source.name, list_markers(target))};
+                    fmt::format("the value named \"{}\" has no marker; the markers are {}", source.name,
+                                list_markers(target))};
     }
 }
 
@@ -91,6 +96,7 @@ batch& batch::add(statement write) & {
     detail::statement_body& added =
         body_.parts.emplace_back(std::move(detail::statement_access::body(write)));
     body_.all_idempotent = body_.all_idempotent && own.idempotent.value_or(false);
+    body_.some_not_idempotent = body_.some_not_idempotent || !own.idempotent.value_or(true);
     if (own.rare && (own.rare->timestamp || own.rare->keyspace)) {
         added.bind_error =
             std::make_shared<const error>(errc::invalid_argument,

@@ -44,6 +44,15 @@ void adopt(statement_body& part, const ref<const prepared_statement>& fresh) {
     part.target = fresh;
 }
 
+void refuse_write(statement_body& part) {
+    if (!part.target && !part.text) return;
+    if ((part.target ? target_of(part)->traits : classify(part.text->text)).is !=
+        statement_traits::kind::write)
+        return;
+    part.bind_error = std::make_shared<const error>(errc::invalid_argument,
+                                                    "a write has no pages to read; run it with execute");
+}
+
 bool has_unset_value(const statement_body& part) {
     for (byte_reader in{part.values.view()}; in.remaining() != 0;) {
         if (in.read_cell().size == cell::unset_size) return true;

@@ -36,6 +36,9 @@ class session_core;
 /// Moves it on to `fresh`, a new preparation of its text. Throws if its values do not suit that.
 void adopt(statement_body& part, const ref<const prepared_statement>& fresh);
 
+/// Makes it fail if it is a write, which whatever reads pages might otherwise run more than once.
+void refuse_write(statement_body& part);
+
 [[nodiscard]] bool has_unset_value(const statement_body& part);
 
 }  // namespace cql::detail

@@ -33,8 +33,13 @@ void value::throw_converting(const error& reason, const std::string& other, bool
 std::ostream& operator<<(std::ostream& out, const value& any) { return out << any.to_literal(); }
 
 void codec<value>::encode(const value& any, const type& as, byte_writer& out) {
-    if (!detail::can_hold(as, any.type()))
-        throw error{errc::type_mismatch, "it is of type " + to_string(any.type())};
+    if (!detail::can_hold(as, any.type())) {
+        const std::string own = to_string(any.type());
+        throw error{errc::type_mismatch,
+                    own == to_string(as)
+                        ? "its user type has other fields than the statement knows; prepare it again"
+                        : "it is of type " + own};
+    }
     out.append(any.bytes());
 }
 

@@ -49,6 +49,8 @@ std::optional<varint> varint::parse(std::string_view text) {
 }
 
 std::string to_string(const varint& number) {
+    if (number.bytes().size() > varint::max_digits / 2)
+        detail::throw_bad_value("the number has too many digits to write out");
     constexpr std::size_t word_size = sizeof(std::uint32_t);
     blob magnitude = detail::to_blob(number.bytes());
     if (number.is_negative()) detail::negate(magnitude);

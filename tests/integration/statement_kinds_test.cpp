@@ -51,6 +51,8 @@ TEST_CASE("values can be given by name, and from a struct") {
 
     check_error(failure_of(db().execute(insert.bind(named("id", 1), named("owner", "x")))),
                 cql::errc::wrong_value_count, {"\"balance\"", "id, owner"});
+    check_error(failure_of(db().execute(insert.bind(cql::fields_of(ada), cql::fields_of(ada)))),
+                cql::errc::wrong_value_count, {"several values"});
     check_error(failure_of(db().execute(insert.bind(cql::fields_of(ada), named("ownr", "x")))),
                 cql::errc::wrong_value_count, {"\"ownr\""});
     check_error(failure_of(db().execute(insert.bind(cql::fields_of(ada), named("owner", 5)))),

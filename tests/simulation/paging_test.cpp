@@ -173,3 +173,12 @@ TEST_CASE("a cursor of format 1 still opens") {
         .get();
     CHECK(cql::detail::as_text(w.take().at(0).paging_state) == "stored");
 }
+
+TEST_CASE("a write is not run for its pages") {
+    world w{1};
+    const cql::session db = w.connect();
+    const cql::statement write{insert_text, 1, "never"};
+    check_error(failure_of(db.query<cql::row>(write).next_page()), cql::errc::invalid_argument, {"execute"});
+    check_error(failure_of(db.fill_page<cql::row>(write, 1)), cql::errc::invalid_argument, {"execute"});
+    CHECK(w.take().empty());
+}

@@ -1,4 +1,5 @@
 #include <map>
+#include <ranges>
 
 #include "simulation/world.hpp"
 
@@ -49,6 +50,9 @@ TEST_CASE("one text in two keyspaces is two statements, each prepared again in i
     }
     check_error(failure_of(db.execute(here.bind(1).keyspace("other"))), cql::errc::invalid_argument,
                 {"keeps its keyspace"});
+    const auto bound_here = cql::batch{}.add(db.prepare("UPDATE t SET v = 'x' WHERE k = ?").get().bind(1));
+    check_error(failure_of(db.execute(cql::batch{bound_here}.keyspace("other"))), cql::errc::invalid_argument,
+                {"keeps its keyspace"});
     check_error(failure_of(second.with(cql::options{}.keyspace("ks")).execute(unqualified, 1)),
                 cql::errc::unsupported_protocol, {"v5"});
     CHECK(view.execute("CREATE TABLE made (k int PRIMARY KEY)").get().info().schema_agreed);
@@ -70,7 +74,7 @@ TEST_CASE("a batch survives a node that has forgotten all its statements, and is
     w.take();
 
     db.execute(appends).get();
-    CHECK(w.take(request_kind::batch).size() == 6);
+    CHECK(w.take(request_kind::batch).size() == 2);
     const auto rows =
         db.query<std::tuple<int, std::vector<int>>>("SELECT k, items FROM ks.log").collect().get();
     CHECK(rows.size() == 6);
@@ -100,6 +104,7 @@ TEST_CASE("a batch is sent again only if it, or each of its statements, is marke
     CHECK(attempts(
               cql::batch{}.add(marked).add("UPDATE ks.t SET v = 'c' WHERE k = 1 IF EXISTS").idempotent()) ==
           1);
+    CHECK(attempts(cql::batch{}.add(cql::statement{marked}.idempotent(false)).idempotent()) == 1);
     CHECK(attempts(cql::batch{cql::batch_type::counter}.add(marked).idempotent()) == 1);
 }
 
@@ -164,4 +169,42 @@ TEST_CASE("columns are skipped only where the protocol can say that they changed
     CHECK(overtaken.get().one<wider>() == wider{1, std::nullopt, "1"});
     CHECK(db.execute(all.bind(2)).get().one<wider>() == wider{2, std::nullopt, "2"});
     CHECK(before.one<std::tuple<int, std::string>>() == std::tuple{1, "1"});
+}
+
+TEST_CASE("too few replicas for a write to several partitions does not prove that none of it ran") {
+    world w;
+    const cql::session db = w.connect();
+    const auto outcome_of = [&](request_kind kind, const auto& write) {
+        w.cluster.clear_faults();
+        w.cluster.add_fault({{.kind = kind}, server_says(cql::errc::unavailable)});
+        const cql::error failure = failure_of(db.execute(write));
+        CHECK(failure.attempts().size() == (failure.outcome() == cql::outcome::unknown ? 1 : 2));
+        return failure.outcome();
+    };
+    const auto two = [](cql::batch_type type) {
+        return cql::batch{type}.add(insert_text, 1, "a").add(insert_text, 2, "b");
+    };
+    CHECK(outcome_of(request_kind::batch, two(cql::batch_type::counter)) == cql::outcome::unknown);
+    CHECK(outcome_of(request_kind::batch, two(cql::batch_type::unlogged)) == cql::outcome::unknown);
+    CHECK(outcome_of(request_kind::batch, two(cql::batch_type::logged)) == cql::outcome::not_executed);
+    CHECK(outcome_of(request_kind::execute, cql::statement{"UPDATE ks.t SET v = ? WHERE k IN (1, 2)", "c"}) ==
+          cql::outcome::unknown);
+    CHECK(outcome_of(request_kind::execute, cql::statement{"SELECT v FROM ks.t WHERE k IN (?, 2)", 1}) ==
+          cql::outcome::not_executed);
+}
+
+TEST_CASE("text that is not prepared yet is held to the same limit, and keeps no view of the caller's") {
+    world w{1};
+    const cql::session db = w.connect(w.config().max_request_size(1000));
+    db.execute("CREATE TABLE ks.lists (k int PRIMARY KEY, l list<int>)").get();
+    w.take();
+    check_error(failure_of(db.execute("UPDATE ks.lists SET l = ? WHERE k = 1", std::vector<int>(200))),
+                cql::errc::request_too_large);
+    CHECK(w.take().empty());
+
+    std::vector numbers{1, 2, 3};
+    auto written = db.execute("UPDATE ks.lists SET l = ? WHERE k = 2", std::ranges::subrange{numbers});
+    numbers.assign(3, 9);
+    written.get();
+    CHECK(db.execute("SELECT l FROM ks.lists").get().one<std::vector<int>>() == std::vector{1, 2, 3});
 }

@@ -48,7 +48,9 @@ struct name_source {
     bool used = false;
 };
 
-void encode_by_name(const bind_target& target, byte_buffer& out, std::span<name_source> sources);
+/// `names_differ` if that is known, as it is of one struct's fields.
+void encode_by_name(const bind_target& target, byte_buffer& out, std::span<name_source> sources,
+                    bool names_differ);
 
 template <class Name, class Value>
 name_source source_of(const named_value<Name, Value>& entry) noexcept {
@@ -74,7 +76,7 @@ void encode_values(const bind_target& target, byte_buffer& out, const Values&...
         const auto encode = [&](const auto&... entries) {
             out.make_room((0 + ... + (sizeof(std::int32_t) + footprint(entries.value))));
             std::array<name_source, sizeof...(entries)> sources{source_of(entries)...};
-            encode_by_name(target, out, sources);
+            encode_by_name(target, out, sources, sizeof...(Values) == 1);
         };
         if constexpr (sizeof...(Values) == 1) {
             std::apply(encode, values.each...);

@@ -34,9 +34,9 @@ concept keyed = requires { typename Range::key_type; };
 template <class Range>
 concept mapping = keyed<Range> && requires { typename Range::mapped_type; };
 
-/// Such as `std::array`.
+/// Such as `std::array`. A `subrange` has a tuple size too, but that of its two ends.
 template <class Range>
-concept fixed_size = requires { std::tuple_size<Range>::value; };
+concept fixed_size = !std::ranges::enable_view<Range> && requires { std::tuple_size<Range>::value; };
 
 /// Its elements can be overwritten where they are, which reuses their memory.
 template <class Range>

@@ -25,6 +25,8 @@ std::size_t footprint(const T& value) noexcept {
             for (const auto& element : value) sum += sizeof(std::int32_t) + footprint(element);
             return sum;
         }
+    } else if constexpr (one_of<T, const char*, char*>) {
+        return value ? std::string_view{value}.size() : 0;
     } else if constexpr (requires { value.has_value(), *value; }) {
         return value.has_value() ? footprint(*value) : 0;
     } else {
