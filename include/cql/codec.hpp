@@ -112,7 +112,7 @@ void encode_cell(const T& value, const type& as, byte_buffer& out) {
 }
 
 template <class T>
-inline void decode_value(T& target, bytes_view bytes, const type& as) {
+[[gnu::always_inline]] inline void decode_value(T& target, bytes_view bytes, const type& as) {
     if constexpr (requires { codec<T>::assign(target, bytes, as); }) {
         codec<T>::assign(target, bytes, as);
     } else {
@@ -128,12 +128,10 @@ T assigned(bytes_view bytes, const type& as) {
     return value;
 }
 
-inline void expect_end(const byte_reader& in) {
+inline void expect_end(byte_reader in) {
     if (in.remaining() != 0) [[unlikely]]
         throw_bad_value("it has more bytes than its type has room for");
 }
-
-inline void copy_text(std::string& target, bytes_view bytes) { target = as_text(bytes); }
 
 template <class T>
 T null_as(const type& as) {
@@ -144,18 +142,31 @@ T null_as(const type& as) {
     }
 }
 
-/// Decodes the next cell of `in`.
 template <class T>
-[[gnu::always_inline]] inline void read_value(byte_reader& in, T& target, const type& as) {
-    if constexpr (constexpr std::size_t size = usual_size_of<T>; size != 0) {
-        if (const std::byte* const usual = in.try_read_cell<size>()) [[likely]] {
-            return decode_value(target, {usual, size}, as);
-        }
-    }
+[[gnu::always_inline]] inline void read_any_size(byte_reader& in, T& target, const type& as) {
     if (const cell next = in.read_cell(); next.is_null()) {
         target = null_as<T>(as);
     } else {
         decode_value(target, next.bytes(), as);
+    }
+}
+
+/// Kept out of the loops that read rows. The reader goes by value, so that theirs stays in registers.
+template <class T>
+[[gnu::noinline]] byte_reader read_unusual_size(byte_reader in, T& target, const type& as) {
+    read_any_size(in, target, as);
+    return in;
+}
+
+/// Decodes the next cell of `in`.
+template <class T>
+[[gnu::always_inline]] inline void read_value(byte_reader& in, T& target, const type& as) {
+    if constexpr (constexpr std::size_t size = usual_size_of<T>; size == 0) {
+        read_any_size(in, target, as);
+    } else if (const std::byte* const usual = in.try_read_cell<size>()) [[likely]] {
+        decode_value(target, {usual, size}, as);
+    } else {
+        in = read_unusual_size(in, target, as);
     }
 }
 
@@ -323,10 +334,10 @@ template <>
 struct codec<inet> : detail::accepting<type_id::inet> {
     static std::string name() { return "cql::inet"; }
     static void encode(const inet& value, const type&, byte_writer& out) { out.append(value.bytes()); }
-    static inet decode(bytes_view bytes, const type&) {
-        const std::optional<inet> value = inet::from_bytes(bytes);
-        if (!value) detail::throw_wrong_size(bytes.size());
-        return *value;
+    static inet decode(bytes_view bytes, const type& as) { return detail::assigned<inet>(bytes, as); }
+    static void assign(inet& target, bytes_view bytes, const type&) {
+        if (!target.assign(bytes)) [[unlikely]]
+            detail::throw_wrong_size(bytes.size());
     }
 };
 

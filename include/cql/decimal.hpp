@@ -34,7 +34,7 @@ struct codec<decimal> : detail::accepting<type_id::decimal> {
         out.append(value.unscaled.bytes());
     }
     static decimal decode(bytes_view bytes, const type& as) { return detail::assigned<decimal>(bytes, as); }
-    static void assign(decimal& target, bytes_view bytes, const type& as) {
+    [[gnu::always_inline]] static void assign(decimal& target, bytes_view bytes, const type& as) {
         if (bytes.size() <= sizeof target.scale) [[unlikely]]
             detail::throw_wrong_size(bytes.size());
         target.scale = detail::load_big_endian<std::int32_t>(bytes.data());

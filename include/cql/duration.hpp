@@ -43,7 +43,7 @@ struct codec<duration> : detail::accepting<type_id::duration> {
         detail::write_vint(out, value.days);
         detail::write_vint(out, value.nanoseconds.count());
     }
-    static duration decode(bytes_view bytes, const type&) {
+    [[gnu::always_inline]] static duration decode(bytes_view bytes, const type&) {
         if (bytes.empty()) [[unlikely]]
             detail::throw_wrong_size(0);
         detail::byte_reader in{bytes};

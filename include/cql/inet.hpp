@@ -3,6 +3,7 @@
 #include <array>
 #include <compare>
 #include <cstdint>
+#include <cstring>
 #include <iosfwd>
 #include <optional>
 #include <string>
@@ -12,6 +13,9 @@
 
 namespace cql {
 
+template <class T>
+struct codec;
+
 /// An IPv4 or IPv6 address: the CQL type `inet`. The default is 0.0.0.0.
 class inet {
 public:
@@ -20,7 +24,10 @@ public:
     /// Empty unless `text` is a numeric address.
     [[nodiscard]] static std::optional<inet> parse(std::string_view text);
     /// Empty unless there are 4 or 16 bytes.
-    [[nodiscard]] static std::optional<inet> from_bytes(bytes_view bytes) noexcept;
+    [[nodiscard]] static std::optional<inet> from_bytes(bytes_view bytes) noexcept {
+        inet address;
+        return address.assign(bytes) ? std::optional{address} : std::nullopt;
+    }
 
     [[nodiscard]] bool is_v6() const noexcept { return size_ == 16; }
     /// Whether this is 0.0.0.0 or ::.
@@ -30,6 +37,22 @@ public:
     friend auto operator<=>(const inet&, const inet&) = default;
 
 private:
+    friend codec<inet>;
+
+    /// False, and unchanged, unless there are 4 or 16 bytes. Copies of a constant size need no call.
+    bool assign(bytes_view bytes) noexcept {
+        if (bytes.size() == 16) {
+            std::memcpy(bytes_.data(), bytes.data(), 16);
+        } else if (bytes.size() == 4) {
+            bytes_ = {};
+            std::memcpy(bytes_.data(), bytes.data(), 4);
+        } else {
+            return false;
+        }
+        size_ = static_cast<std::uint8_t>(bytes.size());
+        return true;
+    }
+
     std::uint8_t size_ = 4;
     std::array<std::byte, 16> bytes_{};
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <compare>
 #include <functional>
 #include <iosfwd>
@@ -32,7 +33,8 @@ public:
 
     /// Big-endian two's complement, in as few bytes as hold it.
     [[nodiscard]] bytes_view bytes() const noexcept {
-        return detail::as_bytes(bytes_.empty() ? std::string_view{"", 1} : bytes_);
+        const bool is_large = is_large_ && !large_.empty();  // A move empties it.
+        return detail::shortest_varint(is_large ? large_ : bytes_view{small_.data(), small_size_});
     }
     [[nodiscard]] bool is_negative() const noexcept { return detail::is_negative(bytes()); }
     /// Empty if it does not fit.
@@ -48,9 +50,20 @@ public:
 
 private:
     friend codec<varint>;
-    void assign(bytes_view bytes) { detail::copy_text(bytes_, detail::shortest_varint(bytes)); }
 
-    std::string bytes_;  ///< A string, because a short one needs no allocation. Empty is zero too.
+    [[gnu::always_inline]] void assign(bytes_view bytes) {
+        if (bytes.size() > small_.size()) [[unlikely]]
+            return assign_large(bytes);
+        is_large_ = false;
+        small_size_ = static_cast<std::uint8_t>(bytes.size());
+        detail::copy_short(small_.data(), bytes);
+    }
+    void assign_large(bytes_view bytes);
+
+    std::array<std::byte, 16> small_{};
+    std::uint8_t small_size_ = 1;
+    bool is_large_ = false;
+    blob large_;
 };
 
 [[nodiscard]] std::string to_string(const varint& number);
@@ -62,7 +75,7 @@ struct codec<varint> : detail::accepting<type_id::varint> {
     static std::size_t footprint(const varint& value) noexcept { return value.bytes().size(); }
     static void encode(const varint& value, const type&, byte_writer& out) { out.append(value.bytes()); }
     static varint decode(bytes_view bytes, const type& as) { return detail::assigned<varint>(bytes, as); }
-    static void assign(varint& target, bytes_view bytes, const type&) {
+    [[gnu::always_inline]] static void assign(varint& target, bytes_view bytes, const type&) {
         if (bytes.empty()) [[unlikely]]
             detail::throw_wrong_size(0);
         target.assign(bytes);

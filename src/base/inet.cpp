@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <ostream>
 
 #include <arpa/inet.h>
@@ -16,14 +15,6 @@ std::optional<inet> inet::parse(std::string_view text) {
     if (inet_pton(v6 ? AF_INET6 : AF_INET, std::string{text}.c_str(), parsed.bytes_.data()) != 1)
         return std::nullopt;
     return parsed;
-}
-
-std::optional<inet> inet::from_bytes(bytes_view bytes) noexcept {
-    if (bytes.size() != 4 && bytes.size() != 16) return std::nullopt;
-    inet address;
-    address.size_ = static_cast<std::uint8_t>(bytes.size());
-    std::ranges::copy(bytes, address.bytes_.begin());
-    return address;
 }
 
 std::string to_string(const inet& address) {

@@ -29,6 +29,11 @@ void shift_in(std::vector<std::uint32_t>& number, std::uint64_t carry) {
 
 }  // namespace
 
+void varint::assign_large(bytes_view bytes) {
+    large_.assign(bytes.begin(), bytes.end());
+    is_large_ = true;
+}
+
 std::optional<varint> varint::parse(std::string_view text) {
     const bool negative = text.starts_with('-');
     text.remove_prefix(negative ? 1 : 0);

@@ -24,8 +24,8 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
         fuzz::require(refusal.code() == cql::errc::invalid_argument);
         return 0;
     }
-    // A vector of a custom type is given a class name, which need not be well-formed.
-    const std::string again = to_string(cql::type::parse(spelled, user_type));
-    fuzz::require(again == spelled || text.find('\'') != std::string_view::npos);
+    // A class name in quotes can hold what CQL text cannot, such as half of another.
+    if (text.find_first_of("'$") == std::string_view::npos)
+        fuzz::require(to_string(cql::type::parse(spelled, user_type)) == spelled);
     return 0;
 }

@@ -58,7 +58,7 @@ struct cell {
 [[noreturn]] void throw_truncated();
 
 /// Reads the protocol's notation from bytes that it does not own. Reading past the end throws
-/// `errc::malformed_message`.
+/// `errc::malformed_message`. One call that is not inlined would move a reader from registers to memory.
 class byte_reader {
 public:
     byte_reader() = default;
@@ -67,20 +67,20 @@ public:
     [[nodiscard]] std::size_t remaining() const noexcept { return static_cast<std::size_t>(end_ - at_); }
     [[nodiscard]] bytes_view rest() const noexcept { return {at_, remaining()}; }
 
-    bytes_view take(std::size_t size) {
+    [[gnu::always_inline]] bytes_view take(std::size_t size) {
         if (size > remaining()) [[unlikely]]
             throw_truncated();
         return {std::exchange(at_, at_ + size), size};
     }
 
     template <std::integral T>
-    T read() {
+    [[gnu::always_inline]] T read() {
         return load_big_endian<T>(take(sizeof(T)).data());
     }
 
     /// An [int] count of items of at least `item_size` bytes each, checked against what is left, so that
     /// it is safe to reserve room for them.
-    std::size_t read_count(std::size_t item_size) {
+    [[gnu::always_inline]] std::size_t read_count(std::size_t item_size) {
         const std::size_t count = read<std::uint32_t>();
         if (std::uint64_t{count} * item_size > remaining()) [[unlikely]]
             throw_truncated();
@@ -91,7 +91,7 @@ public:
     std::string_view read_string() { return as_text(read_short_bytes()); }
     std::string_view read_long_string() { return as_text(take(read<std::uint32_t>())); }
 
-    cell read_cell() {
+    [[gnu::always_inline]] cell read_cell() {
         const auto size = read<std::int32_t>();
         if (size < 0) return {nullptr, size};
         return {take(static_cast<std::size_t>(size)).data(), size};
@@ -101,7 +101,7 @@ public:
     /// `read_cell`, it lets the processor go on to the cell behind without waiting for this one's length to
     /// load.
     template <std::size_t Size>
-    const std::byte* try_read_cell() noexcept {
+    [[gnu::always_inline]] const std::byte* try_read_cell() noexcept {
         constexpr std::size_t total = sizeof(std::int32_t) + Size;
         if (remaining() < total || load_big_endian<std::uint32_t>(at_) != Size) [[unlikely]]
             return nullptr;

@@ -92,7 +92,7 @@ std::size_t refill_nodes(Range& target, Range spare, std::size_t count, auto& so
 /// Replaces the content of `target` with `count` elements. `source` has `read()`, which gives the next, and
 /// `read_into`, which puts it in an element or in a key and its value.
 template <fillable Range>
-void fill(Range& target, std::size_t count, auto& source) {
+[[gnu::always_inline]] inline void fill(Range& target, std::size_t count, auto& source) {
     if constexpr (overwritable<Range>) {
         resize(target, count);
         for (element_of<Range>& each : target) source.read_into(each);

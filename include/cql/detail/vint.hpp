@@ -9,12 +9,17 @@
 /// follow, and the rest is big-endian. Signed ones are zigzagged first.
 namespace cql::detail {
 
-inline std::uint64_t read_unsigned_vint(byte_reader& in) {
+[[gnu::always_inline]] inline std::uint64_t read_unsigned_vint(byte_reader& in) {
     const auto first = in.read<std::uint8_t>();
     if (first < 0x80) return first;
     const int extra = std::countl_one(first);
     std::uint64_t number = first & (0xFFU >> extra);
-    for (const std::byte each : in.take(extra)) number = number << 8 | std::to_integer<std::uint64_t>(each);
+    const bytes_view rest = in.take(extra);
+    if (extra >= 4) {  // As two words, which may overlap.
+        number = number << 32 | load_big_endian<std::uint32_t>(rest.data());
+        return number << (8 * (extra - 4)) | load_big_endian<std::uint32_t>(rest.last<4>().data());
+    }
+    for (const std::byte each : rest) number = number << 8 | std::to_integer<std::uint64_t>(each);
     return number;
 }
 
@@ -25,7 +30,7 @@ inline void write_unsigned_vint(byte_buffer& out, std::uint64_t number) {
     *first |= static_cast<std::byte>(0xFF00 >> extra);
 }
 
-inline std::int64_t read_vint(byte_reader& in) {
+[[gnu::always_inline]] inline std::int64_t read_vint(byte_reader& in) {
     const std::uint64_t zigzag = read_unsigned_vint(in);
     return static_cast<std::int64_t>(zigzag >> 1 ^ (0 - (zigzag & 1)));
 }
