@@ -9,14 +9,15 @@ set_target_properties(bench-meter PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 add_custom_target(benchmarks)
 add_subdirectory(reference)
 
-function(add_bench_client name source)
-    add_executable(${name} ${source})
+function(add_bench_client name sources)
+    add_executable(${name} ${sources})
     target_link_libraries(${name} PRIVATE bench-meter ${ARGN})
     add_dependencies(benchmarks ${name})
 endfunction()
 
 add_bench_client(bench-floor floor.cpp Boost::headers)
-add_bench_client(bench-cqlpp cqlpp_client.cpp cqlpp::cqlpp)
+add_bench_client(bench-cqlpp "cqlpp_client.cpp;cqlpp_rows.cpp" cqlpp::cqlpp)
+add_bench_client(bench-vector-decode vector_decode.cpp cqlpp::cqlpp)
 
 # No distribution packages the DataStax driver, so it is a peer only where someone has installed it.
 # The static library comes first: link-time optimisation more than doubles the speed of its scan.
@@ -26,7 +27,7 @@ if(PKG_CONFIG_FOUND)
 endif()
 if(DATASTAX_FOUND)
     find_package(ZLIB REQUIRED) # missing from the static library's pkg-config file
-    add_bench_client(bench-datastax datastax_client.cpp PkgConfig::DATASTAX ZLIB::ZLIB)
+    add_bench_client(bench-datastax "datastax_client.cpp;datastax_rows.cpp" PkgConfig::DATASTAX ZLIB::ZLIB)
     set_target_properties(bench-datastax PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
     # Optimising the whole driver takes a while, so only `benchmarks` does it.
     set_target_properties(bench-datastax PROPERTIES EXCLUDE_FROM_ALL ON)

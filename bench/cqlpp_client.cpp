@@ -6,31 +6,17 @@
 
 #include <cql/cql.hpp>
 
+#include "cqlpp_rows.hpp"
 #include "meter.hpp"
 
 namespace {
-
-struct point_row {
-    std::int64_t k;
-    std::string_view v;
-};
-BOOST_DESCRIBE_STRUCT(point_row, (), (k, v))
-
-struct wide_row {
-    std::int64_t id;
-    cql::timestamp ts;
-    double score;
-    bool flag;
-    std::string_view name;
-    cql::uuid tag;
-};
-BOOST_DESCRIBE_STRUCT(wide_row, (), (id, ts, score, flag, name, tag))
 
 cql::session connect(const bench::options& options) {
     cql::config config;
     config.contact_points({"127.0.0.1:" + std::to_string(options.port)})
         .protocol(options.settings.at("protocol") == 4 ? cql::protocol_version::v4
                                                        : cql::protocol_version::v5);
+    if (options.work == bench::workload::lz4) config.compression(cql::compression::lz4);
     return cql::connect(config).get();
 }
 
@@ -40,9 +26,9 @@ public:
         : work_{options.work},
           in_flight_{options.in_flight},
           db_{connect(options)},
-          prepared_{db_.prepare(bench::cql_of(work_)).get()},
+          prepared_{db_.prepare(details_of(work_).cql).get()},
           meter_{options} {
-        if (work_ == bench::workload::scan) prepared_.page_size(bench::scan_page_size);
+        if (reads_page(work_)) prepared_.page_size(bench::page_size);
     }
 
     [[noreturn]] void run_futures() {
@@ -65,7 +51,11 @@ private:
     cql::future<cql::result> submit(bench::ticket ticket) {
         if (work_ == bench::workload::insert)
             return db_.execute(prepared_.bind(ticket.key, bench::insert_text));
-        return db_.execute(prepared_.bind(ticket.key));
+        if (work_ != bench::workload::batch) return db_.execute(prepared_.bind(ticket.key));
+        cql::batch inserts{cql::batch_type::unlogged};
+        for (std::size_t i = 0; i < bench::batch_size; ++i)
+            inserts.add(prepared_.bind(ticket.key, bench::insert_text));
+        return db_.execute(std::move(inserts));
     }
 
     void issue() {
@@ -78,14 +68,7 @@ private:
 
     void complete(bench::ticket ticket, const cql::expected<cql::result>& answer) try {
         const cql::result& result = answer.value();
-        if (work_ == bench::workload::select) {
-            const auto row = result.one<point_row>();
-            bench::check_point(ticket.key, row.k, row.v);
-        } else if (work_ == bench::workload::scan) {
-            bench::page_check page;
-            for (const wide_row& row : result.rows<wide_row>()) page.row(row);
-            page.end();
-        }
+        if (!is_write(work_)) read_rows(work_, result, ticket.key);
         meter_.finish(ticket);
     } catch (const cql::error& failure) {
         bench::fail(failure.what());

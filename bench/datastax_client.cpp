@@ -1,79 +1,20 @@
 // The DataStax C++ driver as a peer, through its public C API, with one I/O thread.
 //
-// Settings: reuse=0|1 (rebind one statement per slot), delay=MICROSECONDS (write coalescing),
+// Settings: reuse=0|1 (rebind one statement or batch per slot), delay=MICROSECONDS (write coalescing),
 // ratio=1..100 (time given to new requests) and queue=N. They start as the driver's defaults.
-#include <memory>
 #include <string_view>
 #include <thread>
 #include <vector>
 
-#include <cassandra.h>
 #include <unistd.h>
 
+#include "datastax.hpp"
 #include "meter.hpp"
 
 namespace {
 
-struct release {
-    void operator()(CassCluster* handle) const { cass_cluster_free(handle); }
-    void operator()(CassFuture* handle) const { cass_future_free(handle); }
-    void operator()(CassIterator* handle) const { cass_iterator_free(handle); }
-    void operator()(CassSession* handle) const { cass_session_free(handle); }
-    void operator()(CassStatement* handle) const { cass_statement_free(handle); }
-    void operator()(const CassPrepared* handle) const { cass_prepared_free(handle); }
-    void operator()(const CassResult* handle) const { cass_result_free(handle); }
-};
-
-template <class T>
-using owned = std::unique_ptr<T, release>;
-
-void check(CassError code) {
-    if (code != CASS_OK) bench::fail(cass_error_desc(code));
-}
-
-template <class T>
-T column(const CassRow* row, std::size_t index, CassError (*get)(const CassValue*, T*)) {
-    T value{};
-    check(get(cass_row_get_column(row, index), &value));
-    return value;
-}
-
-std::string_view text_column(const CassRow* row, std::size_t index) {
-    const char* data = nullptr;
-    std::size_t size = 0;
-    check(cass_value_get_string(cass_row_get_column(row, index), &data, &size));
-    return {data, size};
-}
-
-void read_point(const CassResult* result, std::int64_t key) {
-    if (cass_result_row_count(result) != 1) bench::fail("a select did not get one row");
-    const CassRow* row = cass_result_first_row(result);
-    bench::check_point(key, column(row, 0, cass_value_get_int64), text_column(row, 1));
-}
-
-struct wide_row {
-    cass_int64_t id;
-    cass_int64_t ts;
-    cass_double_t score;
-    cass_bool_t flag;
-    std::string_view name;
-    CassUuid tag;
-};
-
-void read_page(const CassResult* result) {
-    bench::page_check page;
-    const owned<CassIterator> rows(cass_iterator_from_result(result));
-    while (cass_iterator_next(rows.get()) == cass_true) {
-        const CassRow* row = cass_iterator_get_row(rows.get());
-        page.row(wide_row{.id = column(row, 0, cass_value_get_int64),
-                          .ts = column(row, 1, cass_value_get_int64),
-                          .score = column(row, 2, cass_value_get_double),
-                          .flag = column(row, 3, cass_value_get_bool),
-                          .name = text_column(row, 4),
-                          .tag = column(row, 5, cass_value_get_uuid)});
-    }
-    page.end();
-}
+using bench::check;
+using bench::owned;
 
 owned<CassSession> connect(const bench::options& options) {
     const bench::setting_map& settings = options.settings;
@@ -105,7 +46,7 @@ public:
         : work_(options.work),
           reuse_(options.settings.at("reuse") != 0),
           session_(connect(options)),
-          prepared_(prepare(session_.get(), bench::cql_of(work_))),
+          prepared_(prepare(session_.get(), details_of(work_).cql)),
           slots_(options.in_flight),
           meter_(options) {
         for (slot& each : slots_) each.owner = this;
@@ -130,39 +71,45 @@ private:
     struct slot {
         client* owner = nullptr;
         bench::ticket ticket;
-        owned<CassStatement> statement;
+        std::vector<owned<CassStatement>> statements;
+        owned<CassBatch> batch;
         owned<CassFuture> answer;
     };
 
+    void make_statements(slot& request) const {
+        if (work_ == bench::workload::batch) request.batch.reset(cass_batch_new(CASS_BATCH_TYPE_UNLOGGED));
+        while (request.statements.size() < (request.batch ? bench::batch_size : 1)) {
+            CassStatement* const made =
+                request.statements.emplace_back(cass_prepared_bind(prepared_.get())).get();
+            if (reads_page(work_)) check(cass_statement_set_paging_size(made, bench::page_size));
+            if (request.batch) check(cass_batch_add_statement(request.batch.get(), made));
+        }
+    }
+
     owned<CassFuture> submit(slot& request) {
         request.ticket = meter_.start();
-        if (!request.statement) {
-            request.statement.reset(cass_prepared_bind(prepared_.get()));
-            if (work_ == bench::workload::scan) {
-                check(cass_statement_set_paging_size(request.statement.get(), bench::scan_page_size));
-            }
-        }
-        CassStatement* statement = request.statement.get();
-        check(cass_statement_bind_int64(statement, 0, request.ticket.key));
-        if (work_ == bench::workload::insert) {
-            check(cass_statement_bind_string_n(statement, 1, bench::insert_text.data(),
+        if (request.statements.empty()) make_statements(request);
+        for (const owned<CassStatement>& each : request.statements) {
+            check(cass_statement_bind_int64(each.get(), 0, request.ticket.key));
+            if (!is_write(work_)) continue;
+            check(cass_statement_bind_string_n(each.get(), 1, bench::insert_text.data(),
                                                bench::insert_text.size()));
         }
-        owned<CassFuture> answer(cass_session_execute(session_.get(), statement));
-        if (!reuse_) request.statement.reset();
+        owned<CassFuture> answer(
+            request.batch ? cass_session_execute_batch(session_.get(), request.batch.get())
+                          : cass_session_execute(session_.get(), request.statements.front().get()));
+        if (!reuse_) request.statements.clear();
         return answer;
     }
 
     /// Waits for the answer unless it has come, and reads it.
     void complete(const slot& request, CassFuture* answer) {
-        if (work_ == bench::workload::insert) {
+        if (is_write(work_)) {
             check(cass_future_error_code(answer));
         } else if (const owned<const CassResult> result{cass_future_get_result(answer)}; !result) {
             bench::fail(cass_error_desc(cass_future_error_code(answer)));
-        } else if (work_ == bench::workload::select) {
-            read_point(result.get(), request.ticket.key);
         } else {
-            read_page(result.get());
+            read_rows(work_, result.get(), request.ticket.key);
         }
         meter_.finish(request.ticket);
     }

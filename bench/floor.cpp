@@ -130,7 +130,7 @@ request_template prepare(connection& server, bench::workload work) {
     server.round_trip(startup.build(), opcode::ready);
 
     const bytes prepared = server.round_trip(
-        frame_builder(opcode::prepare).sized(bench::cql_of(work), 4).build(), opcode::result);
+        frame_builder(opcode::prepare).sized(details_of(work).cql, 4).build(), opcode::result);
     constexpr std::size_t id_at = header_size + 4 + 2;  // after the result's kind and id's length
     const std::size_t id_size = prepared.size() < id_at ? 0 : endian::load_big_u16(&prepared[id_at - 2]);
     if (prepared.size() < id_at + id_size) bench::fail("the answer to PREPARE is cut short");
@@ -151,6 +151,8 @@ request_template prepare(connection& server, bench::workload work) {
 
 int main(int argc, char** argv) {
     const bench::options options = bench::parse_options(argc, argv);
+    if (options.work == bench::workload::batch || options.work == bench::workload::lz4)
+        bench::fail("the floor has neither batches nor compression");
     connection server(options.port);
     const request_template request = prepare(server, options.work);
 

@@ -23,7 +23,7 @@ static_assert(std::has_single_bit(std::uint64_t{key_count}), "keys are cycled wi
 // Two clock readings would be a third of a pipelined request's cost, so only a sample is timed.
 // The period is prime so that the sample visits every position in a window of futures.
 std::size_t sample_period(const options& options) {
-    return options.in_flight == 1 || options.work == workload::scan ? 1 : 17;
+    return options.in_flight == 1 || reads_page(options.work) ? 1 : 17;
 }
 
 std::int64_t read_clock(clockid_t clock) {
@@ -50,7 +50,7 @@ void fail(std::string_view why) {
 }
 
 meter::meter(const options& options)
-    : key_mask_(options.work == workload::scan ? 0 : key_count - 1),
+    : key_mask_(reads_page(options.work) ? 0 : key_count - 1),
       sample_period_(sample_period(options)),
       window_(options.in_flight),
       until_window_end_(options.in_flight),

@@ -22,9 +22,9 @@ Number number(std::string_view text, Number least, Number most) {
 }
 
 workload parse_workload(std::string_view name) {
-    if (name == "insert") return workload::insert;
-    if (name == "select") return workload::select;
-    if (name == "scan") return workload::scan;
+    for (std::size_t i = 0; i < workloads.size(); ++i) {
+        if (workloads.at(i).name == name) return static_cast<workload>(i);
+    }
     reject(name);
 }
 
@@ -39,9 +39,7 @@ style parse_style(std::string_view name) {
 options parse_options(int argc, char** argv, setting_map defaults) {
     const std::vector<std::string_view> args(argv, argv + argc);
     if (args.size() < 6) {
-        fail(
-            "usage: CLIENT PORT insert|select|scan IN_FLIGHT SECONDS callback|future "
-            "[NAME=VALUE...]");
+        fail("usage: CLIENT PORT WORKLOAD IN_FLIGHT SECONDS callback|future [NAME=VALUE...]");
     }
     options parsed{
         .port = number<std::uint16_t>(args[1], 1, 65535),

@@ -26,7 +26,7 @@ struct options {
     setting_map settings;
 };
 
-/// Reads `PORT insert|select|scan IN_FLIGHT SECONDS callback|future [NAME=VALUE...]`.
+/// Reads `PORT WORKLOAD IN_FLIGHT SECONDS callback|future [NAME=VALUE...]`.
 /// `defaults` names the settings that this client has. A bad command line ends the process.
 options parse_options(int argc, char** argv, setting_map defaults = {});
 

@@ -11,9 +11,9 @@ import sys
 from cases import Case, all_cases
 from clients import CLIENTS, PEERS, Client
 from machine import CLIENT_CORE, SERVER_CORE, BenchError
-from measure import Row, measure
+from measure import Row, measure, measure_vector_decoding
 from servers import serve
-from table import cpu_cell, markdown
+from table import cpu_cell, markdown, vector_note
 
 
 def client_list(text: str) -> list[Client]:
@@ -76,16 +76,20 @@ def main() -> int:
     # Either signal unwinds the stack, which stops the server.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     rows: list[Row] = []
+    notes: list[str] = []
     try:
-        for server, group in itertools.groupby(cases, lambda case: case.server):
-            with serve(server, args.port) as port:
+        if any(case.workload == "vectors" for case in cases):
+            notes.append(vector_note(*measure_vector_decoding()))
+        for server, grouped in itertools.groupby(cases, lambda case: case.server):
+            group = list(grouped)
+            with serve(server, {case.workload for case in group}, args.port) as port:
                 for case in group:
                     rows.append(measure(case, port, clients, args.seconds, args.runs))
                     show_progress(rows[-1])
     except (BenchError, KeyboardInterrupt) as error:
         print(str(error) or "interrupted", file=sys.stderr)
     if rows:
-        print(markdown(rows))
+        print(markdown(rows), *notes, sep="\n\n")
     return int(len(rows) < len(cases) or any(row.failed for row in rows))
 
 

@@ -5,7 +5,9 @@ from itertools import product
 
 # These match ../workload.hpp.
 KEY_COUNT = 4096
-SCAN_ROWS = 5000
+VECTOR_DIMENSION = 1536
+FAMILIES = ["numbers", "strings", "times", "ids", "decimals", "collections", "records", "vectors"]
+PAGE_ROWS = {"scan": 5000, "lz4": 5000, **dict.fromkeys(FAMILIES, 2000), "vectors": 50}
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ def all_cases() -> list[Case]:
     """Returns every row, with those of one server next to each other."""
     shapes = list(product(["insert", "select", "scan"], ["callback", "future"], [1, 64, 1024]))
     canned = [Case(Server("canned"), *shape) for shape in shapes]
+    canned.append(Case(Server("canned"), "batch", "callback", 64))
+    canned += [Case(Server("canned"), page, "callback", 8) for page in ["lz4", *FAMILIES]]
     trickling = Case(Server("canned", answers_per_write=8), "select", "callback", 1024)
     cassandra = [Case(Server("cassandra"), *shape) for shape in shapes]
     # 1,024 pages are 450 MB: on one core Cassandra would measure only its own queue.

@@ -30,6 +30,7 @@ class Client:
     title: str
     program: Path
     tunings: tuple[str, ...] = ("",)  # each row uses the cheapest
+    lacks: tuple[str, ...] = ()  # the workloads that it has no feature for
 
     def run(self, port: int, case: Case, seconds: float, tuning: str = "") -> Reading:
         arguments = [port, case.workload, case.in_flight, seconds, case.style, *tuning.split()]
@@ -46,7 +47,7 @@ class Client:
         return Reading(**json.loads(done.stdout))
 
 
-FLOOR = Client("floor", "Floor", BIN / "bench-floor")
+FLOOR = Client("floor", "Floor", BIN / "bench-floor", lacks=("batch", "lz4"))
 CQLPP_V4 = Client("cqlpp-v4", "cqlpp v4", BIN / "bench-cqlpp", ("protocol=4",))
 CQLPP_V5 = Client("cqlpp-v5", "cqlpp v5", BIN / "bench-cqlpp", ("protocol=5",))
 DATASTAX = Client(
@@ -59,6 +60,7 @@ DATASTAX = Client(
         "reuse=1 delay=500 ratio=100",
         "reuse=1 delay=500 ratio=100 queue=2048",
     ),
+    lacks=("lz4", "vectors"),
 )
 RUST = Client(
     "rust",

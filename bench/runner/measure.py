@@ -1,13 +1,15 @@
 """Measures one row: tunes each peer, then runs all the clients in turn, several times."""
 
+import json
 import statistics
+import subprocess
 import sys
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, field
 
 from cases import Case
 from clients import Client, Reading
-from machine import BenchError
+from machine import BIN, CLIENT_CORE, BenchError, pinned
 
 TRIAL_SECONDS = 0.1
 
@@ -33,7 +35,9 @@ def median(readings: Sequence[Reading]) -> Reading:
 def measure(case: Case, port: int, clients: Sequence[Client], seconds: float, runs: int) -> Row:
     """A client that fails is reported and left out of this row, so that the rest still count."""
     row = Row(case)
-    readings: dict[Client, list[Reading]] = {client: [] for client in clients}
+    readings: dict[Client, list[Reading]] = {
+        client: [] for client in clients if case.workload not in client.lacks
+    }
     # Interleaved, so that a slow spell of the machine falls on every client alike.
     for _ in range(runs):
         for client in list(readings):
@@ -47,3 +51,12 @@ def measure(case: Case, port: int, clients: Sequence[Client], seconds: float, ru
                 del readings[client]
     row.readings = {client: median(each) for client, each in readings.items()}
     return row
+
+
+def measure_vector_decoding() -> tuple[float, float]:
+    """Returns the nanoseconds to decode one vector, and to copy its bytes."""
+    done = subprocess.run(pinned(CLIENT_CORE, BIN / "bench-vector-decode"), stdout=subprocess.PIPE)
+    if done.returncode != 0:
+        raise BenchError(f"bench-vector-decode ended with status {done.returncode}")
+    reading = json.loads(done.stdout)
+    return reading["decode_ns"], reading["memcpy_ns"]

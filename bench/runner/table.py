@@ -3,15 +3,17 @@
 import math
 from collections.abc import Sequence
 
-from cases import SCAN_ROWS
+from cases import PAGE_ROWS, VECTOR_DIMENSION
 from clients import CLIENTS, CQLPP_V4, PEERS, Client
 from measure import Row
 
 LEGEND = """\
 The columns from Floor to Rust are client CPU time, user and system over all threads, per request;
-for a scan, that and the throughput are per row. "vs" is a peer's CPU time over that of cqlpp v4,
-which the columns up to "Peak MiB" also describe. Each peer runs with the tuning that costs it the
-least CPU time, and each "Peer" column takes the better of the peers so tuned."""
+where it is in ns, that and the throughput are per row of a page. "vs" is a peer's CPU time over
+that of cqlpp v4, which the columns up to "Peak MiB" also describe. Each peer runs with the tuning
+that costs it the least CPU time, and each "Peer" column takes the better of the peers so tuned.
+A batch is 16 inserts, lz4 is the scan with compression, and the rows from numbers to vectors each
+read a page of one family of types."""
 
 NOT_MEASURED = "-"
 
@@ -26,9 +28,11 @@ def number(value: float | None, unit: str = "") -> str:
 
 def cpu_cell(row: Row, client: Client) -> str:
     if reading := row.readings.get(client):
-        if row.case.workload == "scan":
-            return number(reading.cpu_us * 1000 / SCAN_ROWS, " ns")
+        if rows := PAGE_ROWS.get(row.case.workload):
+            return number(reading.cpu_us * 1000 / rows, " ns")
         return number(reading.cpu_us, " µs")
+    if row.case.workload in client.lacks:
+        return "lacks it"
     if client in row.failed:
         return "failed"
     return NOT_MEASURED if client.program.exists() else "absent"
@@ -38,7 +42,7 @@ def cells(row: Row) -> dict[str, str]:
     """Returns the row's text by column heading."""
     case, ours = row.case, row.readings.get(CQLPP_V4)
     peers = [row.readings[peer] for peer in PEERS if peer in row.readings]
-    per_answer = SCAN_ROWS if case.workload == "scan" else 1
+    per_answer = PAGE_ROWS.get(case.workload, 1)
 
     def ratio(peer: Client) -> str:
         theirs = row.readings.get(peer)
@@ -71,3 +75,10 @@ def markdown(rows: Sequence[Row]) -> str:
         for line in [heading, rule, *body]
     ]
     return "\n".join([*lines, "", LEGEND])
+
+
+def vector_note(decode_ns: float, memcpy_ns: float) -> str:
+    return (
+        f"Decoding a vector of {VECTOR_DIMENSION:,} floats takes {number(decode_ns, ' ns')}, which"
+        f" is {number(decode_ns / memcpy_ns, 'x')} the {number(memcpy_ns, ' ns')} of memcpy."
+    )

@@ -8,18 +8,19 @@
 
 mod meter;
 mod options;
+mod rows;
 mod workload;
 
 use std::num::NonZeroU64;
 
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
-use scylla::client::WriteCoalescingDelay;
 use scylla::client::session_builder::SessionBuilder;
+use scylla::client::{Compression, WriteCoalescingDelay};
 use tokio::task::unconstrained;
 
 use options::{Options, Style};
-use workload::Client;
+use workload::{Client, Workload};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -53,6 +54,7 @@ async fn run(options: Options) -> Result<()> {
     };
     let session = SessionBuilder::new()
         .known_node_addr(([127, 0, 0, 1], options.port).into())
+        .compression((options.workload == Workload::Lz4).then_some(Compression::Lz4))
         .write_coalescing(options.coalesce != 0)
         .write_coalescing_delay(delay)
         .build()

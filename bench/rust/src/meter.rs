@@ -7,7 +7,7 @@ use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
 
 use crate::options::Options;
-use crate::workload::{KEY_COUNT, Workload};
+use crate::workload::KEY_COUNT;
 
 const WARM_UP: Duration = Duration::from_millis(150);
 const BUCKETS_PER_E: f64 = 100.0;
@@ -53,7 +53,7 @@ pub struct Ticket {
 
 /// Begins the warm-up.
 pub fn install(options: &Options) {
-    let scan = options.workload == Workload::Scan;
+    let scan = options.workload.page_rows() > 0;
     METER.set(Some(Meter {
         started: 0,
         key_mask: if scan { 0 } else { KEY_COUNT - 1 },

@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::workload::Workload;
 
-const USAGE: &str = "usage: bench-rust PORT insert|select|scan IN_FLIGHT SECONDS callback|future \
+const USAGE: &str = "usage: bench-rust PORT WORKLOAD IN_FLIGHT SECONDS callback|future \
                      [tasks=0|1] [coalesce=0|1|2]";
 
 #[derive(Clone, Copy)]
@@ -35,12 +35,7 @@ impl Options {
         };
         let mut options = Self {
             port: port.parse().ok()?,
-            workload: match workload.as_str() {
-                "insert" => Workload::Insert,
-                "select" => Workload::Select,
-                "scan" => Workload::Scan,
-                _ => return None,
-            },
+            workload: Workload::named(workload)?,
             in_flight: in_flight.parse().ok().filter(|&count| count > 0)?,
             duration: std::time::Duration::try_from_secs_f64(seconds.parse().ok()?).ok()?,
             style: match style.as_str() {
