@@ -35,8 +35,6 @@ void detail::throw_value_count(const bind_target& target, std::size_t given) {
                             target.parameters.size(), markers.empty() ? "" : " (" + markers + ")", given)};
 }
 
-void detail::throw_unsuitable() { throw error{errc::type_mismatch, "the types do not match"}; }
-
 void detail::rethrow_binding(const bind_target& target, std::size_t index, std::string (*type_name)()) {
     try {
         throw;

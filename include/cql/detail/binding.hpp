@@ -24,7 +24,6 @@ protected:
 [[noreturn]] void throw_value_count(const bind_target& target, std::size_t given);
 /// Throws the exception being handled, with the marker and both types added if it is a `cql::error`.
 [[noreturn]] void rethrow_binding(const bind_target& target, std::size_t index, std::string (*type_name)());
-[[noreturn]] void throw_unsuitable();
 
 template <class T>
 void encode_parameter(const bind_target& target, std::size_t index, const T& value, byte_buffer& out) {
@@ -32,7 +31,7 @@ void encode_parameter(const bind_target& target, std::size_t index, const T& val
     const type& as = target.parameters[index].type;
     try {
         if (!codec<T>::accepts(as)) [[unlikely]]
-            throw_unsuitable();
+            throw_mismatch(as);
         encode_cell(value, as, out);
     } catch (...) {
         rethrow_binding(target, index, &codec<T>::name);
