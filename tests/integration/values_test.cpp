@@ -164,7 +164,7 @@ TEST_CASE("empty cells are told from null ones and from zero") {
     const auto no_text = [&](const auto& absent) {
         db().execute(insert.bind(2, cql::empty, 0, nullptr, cql::maybe_unset<int>{0}, absent, nullptr)).get();
     };
-    test::speaks(cql::protocol_version::v4) ? no_text(cql::maybe_unset<std::string>{}) : no_text(nullptr);
+    test::speaks(cql::protocol_version::v4) ? no_text(std::nullopt) : no_text(nullptr);
     const auto select = [&](int key) {
         return db().execute("SELECT i, b, u, v, t, x FROM " + table + " WHERE k = ?", key).get();
     };
@@ -263,8 +263,10 @@ TEMPLATE_TEST_CASE("UUIDs sort as a clustering column does", "", cql::timeuuid_o
 TEST_CASE("the bounds of a millisecond are the server's") {
     if (!test::needs_real_server()) return;
     const cql::timestamp at{std::chrono::milliseconds{1'709'208'000'250}};
-    const cql::result bounds =
-        db().execute("SELECT minTimeuuid(1709208000250), maxTimeuuid(1709208000250) FROM system.local").get();
+    const cql::result bounds = db().execute(
+                                       "SELECT minTimeuuid('2024-02-29T12:00:00.250Z'), "
+                                       "maxTimeuuid('2024-02-29T12:00:00.250Z') FROM system.local")
+                                   .get();
     CHECK((bounds.one<std::pair<cql::uuid, cql::uuid>>() ==
            std::pair{cql::uuid::min_at(at), cql::uuid::max_at(at)}));
 }
