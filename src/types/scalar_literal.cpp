@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <limits>
+#include <memory>
 
 #include <fmt/core.h>
 
@@ -39,9 +40,9 @@ std::optional<kind> kind_of(const lexeme& word) noexcept {
 /// The nearest number of the type; as in Java, that may be zero or infinity.
 template <std::floating_point Float>
 std::optional<Float> parse_floating(std::string_view text) {
-    const char* const last = text.data() + text.size();
+    const char* const last = std::to_address(text.end());
     Float number = 0;
-    const auto [end, problem] = std::from_chars(text.data(), last, number);
+    const auto [end, problem] = std::from_chars(std::to_address(text.begin()), last, number);
     if (end != last) return std::nullopt;
     if (problem == std::errc{})
         return text.ends_with("nan") ? std::numeric_limits<Float>::quiet_NaN() : number;

@@ -17,7 +17,7 @@ namespace {
 
 /// As CREATE TABLE needs it, with everything frozen that can be.
 std::string declared(const cql::type& of) {
-    const std::string plain = to_string(of);
+    std::string plain = to_string(of);
     if (of.parameters().empty()) return plain;
     if (of.id() == type_id::udt) return "frozen<" + plain + '>';
     std::string text = plain.substr(0, plain.find('<'));
@@ -264,8 +264,8 @@ TEST_CASE("the bounds of a millisecond are the server's") {
     if (!test::needs_real_server()) return;
     const cql::timestamp at{std::chrono::milliseconds{1'709'208'000'250}};
     const cql::result bounds = db().execute(
-                                       "SELECT minTimeuuid('2024-02-29T12:00:00.250Z'), "
-                                       "maxTimeuuid('2024-02-29T12:00:00.250Z') FROM system.local")
+                                       "SELECT minTimeuuid((timestamp) 1709208000250), "
+                                       "maxTimeuuid((timestamp) 1709208000250) FROM system.local")
                                    .get();
     CHECK((bounds.one<std::pair<cql::uuid, cql::uuid>>() ==
            std::pair{cql::uuid::min_at(at), cql::uuid::max_at(at)}));
