@@ -60,8 +60,8 @@ public:
     }
 
 private:
-    load(cql::session session, source next, std::size_t rows)
-        : session_{std::move(session)}, next_{std::move(next)}, rows_{rows} {}
+    load(const cql::session& session, source next, std::size_t rows)
+        : session_{session}, next_{std::move(next)}, rows_{rows} {}
 
     void go_on() {
         std::optional<cql::statement> request = failed_ ? std::nullopt : next_();

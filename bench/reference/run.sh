@@ -12,6 +12,7 @@ on_reference() (
     read -r _ url <&"${server[0]}"
     # shellcheck disable=SC2154  # coproc sets it
     "$bin/bench-reference" "$url" "$server_PID" "$1" 0.2 "$seconds"
+    kill "$server_PID"
 )
 
 on_cassandra() (

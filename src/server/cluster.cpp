@@ -178,13 +178,11 @@ std::size_t cluster::add(testing::node_options options, const cql::endpoint& add
     const std::size_t node = nodes_.size();
     auto added = std::make_unique<node_server>(shared_, node, options);
     added->start(address);
-    shared_.db.members.join({.node = {.host_id = shared_.db.new_uuid(),
-                                      .endpoint = address,
-                                      .datacenter = std::move(options.datacenter),
-                                      .rack = std::move(options.rack),
-                                      .release_version = std::string{release_version}},
-                             .tokens = std::move(options.tokens),
-                             .max_protocol = options.max_protocol.value()});
+    cql::node identity{.host_id = shared_.db.new_uuid(), .endpoint = address};
+    identity.datacenter = std::move(options.datacenter);
+    identity.rack = std::move(options.rack);
+    identity.release_version = release_version;
+    shared_.db.members.join({std::move(identity), std::move(options.tokens), *options.max_protocol});
     nodes_.push_back(std::move(added));
     announce({node_change{node_event::added, address}});
     set_status(node, true);

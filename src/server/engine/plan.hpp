@@ -41,8 +41,8 @@ struct execution {
         return now_in_seconds.value_or(
             std::chrono::floor<std::chrono::seconds>(now.time_since_epoch()).count());
     }
-    void warn(std::string warning) const {
-        if (warnings) warnings->push_back(std::move(warning));
+    void warn(std::string_view warning) const {
+        if (warnings) warnings->emplace_back(warning);
     }
 };
 

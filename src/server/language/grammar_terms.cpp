@@ -96,7 +96,8 @@ ast::term primary(cursor& in, item_rule item) {
     if (in.accept("{")) return braced(in, item);
     if (in.accept("(")) {
         if (!at_hint(in, allows_columns)) return sequence(in, kind::tuple, ")", item);
-        ast::term parsed{.is = kind::hint, .hinted = type_name(in)};
+        ast::term parsed{.is = kind::hint};
+        parsed.hinted = type_name(in);
         in.expect(")");
         parsed.items.push_back(primary(in, item));
         return parsed;

@@ -75,10 +75,10 @@ private:
     struct by_position {
         using is_transparent = void;
 
-        static const partition_position& of(const partition_position& where) noexcept { return where; }
-        static const partition_position& of(const entry* stored) noexcept { return stored->first; }
-        std::size_t operator()(const auto& one) const noexcept { return of(one).token.prefix(); }
-        bool operator()(const auto& a, const auto& b) const noexcept { return of(a) == of(b); }
+        static const partition_position* of(const partition_position& where) noexcept { return &where; }
+        static const partition_position* of(const entry* stored) noexcept { return &stored->first; }
+        std::size_t operator()(const auto& one) const noexcept { return of(one)->token.prefix(); }
+        bool operator()(const auto& a, const auto& b) const noexcept { return *of(a) == *of(b); }
     };
 
     void apply(partition& target, range_tombstone deletion) const;

@@ -26,8 +26,12 @@ bool counts_rows(const ast::term& term) {
 selection::selection(compilation& unit, std::span<const ast::selector> selectors) {
     for (const ast::selector& selector : selectors) add(unit, selector);
     if (!selectors.empty()) return;
-    for (const column_definition& column : unit.opened().columns())
-        add(unit, {{.is = kind::column, .name = column.name}});
+    ast::selector whole_column;
+    whole_column.value.is = kind::column;
+    for (const column_definition& column : unit.opened().columns()) {
+        whole_column.value.name = column.name;
+        add(unit, whole_column);
+    }
 }
 
 void selection::add(compilation& unit, const ast::selector& selector) {

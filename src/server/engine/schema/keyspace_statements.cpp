@@ -20,7 +20,7 @@ void check_factor(const std::string& factor) {
 
 /// Gives each datacenter that is not named the general factor.
 void spread_over_datacenters(const database& db, replication_settings& factors) {
-    if (factors.empty()) factors[default_factor] = "1";
+    if (factors.empty()) factors.emplace(default_factor, "1");
     const auto general = factors.extract(default_factor);
     if (!general) return;
     for (const member* each : db.members.present()) factors.emplace(each->node.datacenter, general.mapped());

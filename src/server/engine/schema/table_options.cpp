@@ -37,8 +37,8 @@ public:
         read<std::string>(name, std::string{standard}, encode_text);
     }
 
-    void flag(const std::string& name, std::string standard) {
-        read(name, std::move(standard), [](const std::string& written) {
+    void flag(const std::string& name, const std::string& standard) {
+        read(name, standard, [](const std::string& written) {
             return encode_boolean(detail::equals_ignoring_case(written, "true"));
         });
     }
@@ -54,8 +54,8 @@ public:
         });
     }
 
-    void chance(const std::string& name, std::string standard) {
-        read(name, std::move(standard), [&](const std::string& written) {
+    void chance(const std::string& name, const std::string& standard) {
+        read(name, standard, [&](const std::string& written) {
             double number = 0;
             const char* const last = written.data() + written.size();
             const auto [end, problem] = std::from_chars(written.data(), last, number);

@@ -117,7 +117,7 @@ answer alter(database& db, const ast::alter_type& statement, const execution& /*
 
     for (auto& [name, other] : space.types) other.type = with_user_type(other.type, changed.type);
     space.types.at(statement.target.name) = changed;
-    const schema_change news = publish_type(db, verb::updated, statement.target);
+    schema_change news = publish_type(db, verb::updated, statement.target);
     for (const auto& [name, user] : space.tables) {
         if (user->update(changed.type)) publish(db, verb::updated, *user);
     }

@@ -78,12 +78,14 @@ void operand::compile_items(compilation& unit, const ast::term& literal) {
     };
     if (std::ranges::none_of(items, [](const operand& item) { return item.marker_ || item.formula_; })) {
         std::vector<value> values;
+        values.reserve(items.size());
         for (operand& item : items) values.push_back(std::move(item.literal_));
         literal_ = join(values);
         return;
     }
     formula_ = [join, items = std::move(items)](const scope& in) -> value {
         std::vector<value> values;
+        values.reserve(items.size());
         for (const operand& item : items) values.push_back(item.evaluate(in));
         return join(values);
     };

@@ -73,6 +73,7 @@ typed_term call_term(compilation& unit, const ast::term& call) {
     if (call.name == "writetime" || call.name == "ttl") return cell_term(unit, call);
     std::vector<function> overloads = functions_named(call.name, unit.opened());
     std::vector<std::optional<typed_term>> typed;
+    typed.reserve(call.items.size());
     for (const ast::term& item : call.items) typed.push_back(compile_typed(unit, item));
     overloads = best_overloads(std::move(overloads), call, typed);
     if (overloads.size() != 1) {

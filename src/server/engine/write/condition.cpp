@@ -42,7 +42,7 @@ bool condition::holds(const scope& in, const row* current) const {
 }
 
 value condition::read(const scope& in, const row* current) const {
-    const value whole = current ? current->read(column_, in.call.seconds()) : std::nullopt;
+    value whole = current ? current->read(column_, in.call.seconds()) : std::nullopt;
     if (field_) return field_of(column_.type, whole, *field_);
     if (!element_) return whole;
     const blob wanted = element_->require(in);
