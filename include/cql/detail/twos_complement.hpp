@@ -21,15 +21,17 @@ inline bytes_view shortest_varint(bytes_view number) noexcept {
     return number;
 }
 
+template <std::size_t Piece>
+[[gnu::always_inline]] inline void copy_ends(std::byte* to, bytes_view from) noexcept {
+    std::memcpy(to, from.data(), Piece);
+    std::memcpy(to + from.size() - Piece, from.data() + from.size() - Piece, Piece);
+}
+
 /// Copies 1 to 16 bytes without a call, as two pieces of a constant size that may overlap.
 [[gnu::always_inline]] inline void copy_short(std::byte* to, bytes_view from) noexcept {
-    const auto copy_ends = [&](std::size_t piece) {
-        std::memcpy(to, from.data(), piece);
-        std::memcpy(to + from.size() - piece, from.data() + from.size() - piece, piece);
-    };
-    if (from.size() >= 8) return copy_ends(8);
-    if (from.size() >= 4) return copy_ends(4);
-    from.size() >= 2 ? copy_ends(2) : copy_ends(1);
+    if (from.size() >= 8) return copy_ends<8>(to, from);
+    if (from.size() >= 4) return copy_ends<4>(to, from);
+    from.size() >= 2 ? copy_ends<2>(to, from) : copy_ends<1>(to, from);
 }
 
 inline void negate(std::span<std::byte> number) noexcept {

@@ -12,6 +12,7 @@ namespace cql::detail {
 [[gnu::always_inline]] inline std::uint64_t read_unsigned_vint(byte_reader& in) {
     const auto first = in.read<std::uint8_t>();
     if (first < 0x80) return first;
+    if (first < 0xC0) return (first & 0x3FU) << 8 | in.read<std::uint8_t>();
     const int extra = std::countl_one(first);
     std::uint64_t number = first & (0xFFU >> extra);
     const bytes_view rest = in.take(extra);
