@@ -144,7 +144,7 @@ private:
     template <class T>
     static const T& present(const T& item) {
         if (detail::binds_null(item) || detail::binds_unset(item)) detail::throw_null_item();
-        return item;
+        return item;  // NOLINT(bugprone-return-const-ref-from-parameter): it is used at once
     }
 
     /// `entry` is as the range gives it, so that a map's keys are not copied.

@@ -1,5 +1,7 @@
 #include "protocol/compression.hpp"
 
+#include <memory>
+
 #include <lz4.h>
 #include <snappy.h>
 
@@ -19,6 +21,7 @@ constexpr std::size_t max_lz4_ratio = 255;
 constexpr std::size_t max_snappy_ratio = 22;
 
 char* chars(std::byte* at) noexcept { return reinterpret_cast<char*>(at); }
+const char* chars(const std::byte* at) noexcept { return reinterpret_cast<const char*>(at); }
 
 /// `compress(plain, packed)` appends to `packed`.
 bool replace_if_smaller(byte_buffer& out, std::size_t start, const auto& compress) {
@@ -36,7 +39,8 @@ void append_lz4(std::string_view plain, byte_buffer& packed) {
     const int size = static_cast<int>(plain.size());
     const int bound = LZ4_compressBound(size);
     packed.make_room(bound);
-    packed.extend(LZ4_compress_default(plain.data(), chars(packed.spare().data()), size, bound));
+    packed.extend(
+        LZ4_compress_default(std::to_address(plain.begin()), chars(packed.spare().data()), size, bound));
 }
 
 void append_snappy(std::string_view plain, byte_buffer& packed) {
@@ -84,8 +88,8 @@ bool compress_body(compression method, byte_buffer& out, std::size_t start) {
 void decompress_lz4_block(bytes_view block, std::size_t size, byte_buffer& out) {
     char* const target = claim_room(out, size, block.size() * max_lz4_ratio);
     const int wanted = static_cast<int>(size);
-    if (size != 0 && LZ4_decompress_safe(detail::as_text(block).data(), target,
-                                         static_cast<int>(block.size()), wanted) != wanted) {
+    if (size != 0 &&
+        LZ4_decompress_safe(chars(block.data()), target, static_cast<int>(block.size()), wanted) != wanted) {
         throw_damaged();
     }
 }
