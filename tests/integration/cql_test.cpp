@@ -202,7 +202,7 @@ TEST_CASE("the time and uuid functions agree with each other") {
         INSERT INTO fn (k, at, id, day) VALUES (1, now(), uuid(), currentDate())
         INSERT INTO fn (k, at, day) VALUES (1, 50554d6e-29bb-11e5-b345-feff819cdc9f, toDate('1970-01-03 12:00Z'))
         SELECT count(id) FROM fn WHERE k = 1 AND at > maxTimeuuid('2020-01-01') AND at < minTimeuuid('2100-01-01') => 1
-        SELECT toUnixTimestamp(at), toDate(at), to_unix_timestamp(toTimestamp(day)) FROM fn LIMIT 1 => 1436832018805 '2015-07-14' 172800000
+        SELECT toUnixTimestamp(at), toDate(at), toUnixTimestamp(toTimestamp(day)) FROM fn LIMIT 1 => 1436832018805 '2015-07-14' 172800000
         SELECT blobAsBigint(bigintAsBlob((bigint) 3)) FROM fn LIMIT 1 => 3
         SELECT toDate(k) FROM fn => INVALID
         SELECT absent(k) FROM fn => INVALID
