@@ -72,13 +72,6 @@ void write_bytes_map(byte_buffer& out, const std::map<std::string, blob>& entrie
     }
 }
 
-void skip_bytes_map(byte_reader& in) {
-    for (auto n = in.read<std::uint16_t>(); n > 0; --n) {
-        in.read_string();
-        in.read_cell();
-    }
-}
-
 uuid read_uuid(byte_reader& in) {
     uuid id;
     std::ranges::copy(in.take(id.bytes.size()), id.bytes.begin());

@@ -27,7 +27,6 @@ void write_string_map(byte_buffer& out, const string_map& entries);
 /// A [bytes map], such as a custom payload. Null reads as no bytes.
 [[nodiscard]] std::map<std::string, blob> read_bytes_map(byte_reader& in);
 void write_bytes_map(byte_buffer& out, const std::map<std::string, blob>& entries);
-void skip_bytes_map(byte_reader& in);
 
 [[nodiscard]] uuid read_uuid(byte_reader& in);
 
