@@ -17,6 +17,9 @@ function(cqlpp_test_program folder)
     add_executable(${folder}-tests)
     cqlpp_add_folders(${folder}-tests ${folder})
     target_link_libraries(${folder}-tests PRIVATE test-support)
+    if(CQLPP_PRECOMPILE)
+        target_precompile_headers(${folder}-tests PRIVATE <cql/cql.hpp> support/catch.hpp)
+    endif()
 endfunction()
 
 # Only the unit tests see the library's inside; all others use the public headers.
