@@ -190,7 +190,6 @@ TEST_CASE("values are never sent for the types of a table that was dropped") {
 }
 
 TEST_CASE("a server's warning comes through, with the trace id beside it") {
-    if (!test::needs_real_server()) return;
     const std::string table = test::create_table("k int PRIMARY KEY");
     const cql::result counted = db().execute(cql::statement{"SELECT count(*) FROM " + table}.traced()).get();
     CHECK(counted.one<int>() == 0);

@@ -261,7 +261,6 @@ TEMPLATE_TEST_CASE("UUIDs sort as a clustering column does", "", cql::timeuuid_o
 }
 
 TEST_CASE("the bounds of a millisecond are the server's") {
-    if (!test::needs_real_server()) return;
     const cql::timestamp at{std::chrono::milliseconds{1'709'208'000'250}};
     const cql::result bounds = db().execute(
                                        "SELECT minTimeuuid((timestamp) 1709208000250), "

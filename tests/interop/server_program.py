@@ -43,6 +43,12 @@ class Program(unittest.TestCase):
             (b"-- one\r\n\r\n  USE absent;", "init.cql: line 3:2 Keyspace 'absent' does not exist"),
             (b"USE system;\nSELECT * FORM local;", "init.cql: line 2:9 expected 'FROM'"),
             (b"USE system\nUSE system", "init.cql: line 2:0 expected the end of the statement"),
+            (b"-- one\r\r  USE absent;", "init.cql: line 3:2 Keyspace 'absent' does not exist"),
+            (
+                "/* é */\u00a0USE system".encode(),
+                "line 1:7 expected a statement but found '\u00a0', ",
+            ),
+            ("USE system;\n-- café".encode("cp1252"), "line 2:0 this line is not UTF-8"),
             (SHOP.encode("utf-16"), "not UTF-8"),
         ):
             done = self.run_with(*self.init(content))

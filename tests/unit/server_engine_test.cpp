@@ -1,5 +1,7 @@
+#include <random>
 #include <set>
 
+#include "server/engine/script.hpp"
 #include "unit/server_engine.hpp"
 
 using namespace test::statements;
@@ -12,6 +14,7 @@ TEST_CASE("a syntax error says where it is and what was expected", "[server]") {
         {"SELECT * FROM select", "line 1:14 expected a table name but found 'select'"},
         {"SELECT * FROM t WHERE a = 'open", "line 1:26 expected a value but found ''open'"},
         {"SELECT * FROM t; SELECT", "line 1:17 expected the end of the statement but found 'SELECT'"},
+        {"USE ks -- end", "line 1:13 expected a line end behind the comment"},
         {"INSERT INTO t (a) VALUES (" + std::string(100'000, '['), "line 1:90 nested more than 64 deep"},
     }));
     const error thrown = engine{}.failure(text);
@@ -24,6 +27,7 @@ TEST_CASE("what is not implemented is refused by name", "[server]") {
     e.fill();
     for (const auto& [text, name] : std::vector<std::pair<std::string, std::string>>{
              {"SELECT sum(c) FROM t", "sum()"},
+             {"SELECT ttl(v[1]) FROM t", "ttl() of an element"},
              {"SELECT JSON * FROM t", "SELECT JSON"},
              {"SELECT p FROM t GROUP BY p", "GROUP BY"},
              {"SELECT c + 1 FROM t", "operator +"},
@@ -77,6 +81,8 @@ TEST_CASE("literals become their wire form", "[server]") {
         {"text", "'it''s'", "it's"},
         {"blob", "0xCAfe", "cafe"},
         {"tinyint", "-128", "80"},
+        {"tinyint", "0x80", "80"},
+        {"varint", "(bigint) 1", "01"},
         {"float", "-1.5", "bfc00000"},
         {"double", "-Infinity", "fff0000000000000"},
         {"inet", "'10.0.0.1'", "0a000001"},
@@ -172,6 +178,16 @@ TEST_CASE("restrictions pick the same rows at any page size", "[server]") {
     CHECK(picks("WHERE p IN ()").empty());
     CHECK(e.rows("SELECT count(*) FROM t", paged) == strings{"12"});
     CHECK(e.rows("SELECT count(*), c FROM t WHERE p = 9", paged) == strings{"0 null"});
+}
+
+TEST_CASE("static columns alone sort before the rows of other partitions", "[server]") {
+    engine e;
+    e.run(
+        "CREATE TABLE t (p int, c int, s int STATIC, PRIMARY KEY (p, c)) WITH CLUSTERING ORDER BY (c DESC)");
+    e.run("INSERT INTO t (p, c) VALUES (1, 1)");
+    e.run("INSERT INTO t (p, s) VALUES (2, 2)");
+    CHECK(e.rows("SELECT p FROM t WHERE p IN (1, 2) ORDER BY c DESC") == strings{"2", "1"});
+    CHECK(e.rows("SELECT p FROM t WHERE p IN (1, 2) ORDER BY c ASC") == strings{"1", "2"});
 }
 
 TEST_CASE("a paging state that is not the table's is a protocol error", "[server]") {
@@ -282,4 +298,85 @@ TEST_CASE("statements and types that are too large are refused", "[server]") {
     e.run("CREATE TYPE u0 (a int)");
     for (int n = 1; n < 12; ++n) e.run(doubling(n));
     CHECK_THAT(refusal(doubling(12)), contains("10000 parts"));
+
+    std::string columns;
+    for (int i = 0; i < 10'000; ++i) columns += fmt::format(", c{} int", i);
+    CHECK_THAT(refusal(fmt::format("CREATE TABLE wide (k int PRIMARY KEY{})", columns)),
+               contains("10000 columns"));
+}
+
+TEST_CASE("a short statement cannot multiply a large value without bound", "[server]") {
+    engine e;
+    e.fill();
+    const blob large(std::size_t{8} << 20, std::byte{'x'});
+    const std::array values{bound(large)};
+    const std::string update = "UPDATE t SET v = ? WHERE c = 0 AND d = 0 AND p IN ";
+    CHECK_THAT(e.failure(update + "(1, 2, 3, 4, 5, 6, 7, 8)", {.values = values}).what(), contains("64 MiB"));
+    e.run(update + "(9)", {.values = values});
+    std::string select = "SELECT v";
+    for (int i = 1; i < 32; ++i) select += ", v";
+    CHECK_THAT(e.failure(select + " FROM t WHERE p = 9").what(), contains("256 MiB"));
+}
+
+TEST_CASE("overlapping range deletions stop the writes that are older than the latest", "[server]") {
+    constexpr std::size_t rows = 24;
+    std::mt19937 random{GENERATE(1U, 2U, 3U, 4U)};
+    engine e;
+    e.run("CREATE TABLE t (p int, c int, PRIMARY KEY (p, c))");
+    std::array<std::size_t, rows> deleted_at{};
+    for (int i = 0; i < 16; ++i) {
+        const std::size_t from = random() % rows;
+        const std::size_t to = std::min<std::size_t>(from + 1 + random() % 6, rows);
+        const std::size_t timestamp = 1 + random() % 4;
+        e.run(fmt::format("DELETE FROM t USING TIMESTAMP {} WHERE p = 0 AND c >= {} AND c < {}", timestamp,
+                          from, to));
+        for (std::size_t c = from; c < to; ++c) deleted_at.at(c) = std::max(deleted_at.at(c), timestamp);
+    }
+    for (std::size_t timestamp = 1; timestamp <= 5; ++timestamp) {
+        strings expected;
+        for (std::size_t c = 0; c < rows; ++c) {
+            e.run(fmt::format("INSERT INTO t (p, c) VALUES (0, {}) USING TIMESTAMP {}", c, timestamp));
+            if (timestamp > deleted_at.at(c)) expected.push_back(std::to_string(c));
+        }
+        CHECK(e.rows("SELECT c FROM t") == expected);
+    }
+}
+
+TEST_CASE("an unset value does not excuse a wrong key or index", "[server]") {
+    engine e;
+    e.run("CREATE TABLE t (k int PRIMARY KEY, l list<int>, m map<int, int>)");
+    e.run("INSERT INTO t (k, l) VALUES (1, [7])");
+    const std::array unset{detail::cell{nullptr, detail::cell::unset_size}};
+    e.run("UPDATE t SET l[0] = ? WHERE k = 1", {.values = unset});
+    CHECK(e.rows("SELECT l FROM t") == strings{"[7]"});
+    for (const std::string part : {"l[1]", "m[null]"})
+        CHECK(e.failure("UPDATE t SET " + part + " = ? WHERE k = 1", {.values = unset}).code() ==
+              errc::invalid_query);
+}
+
+TEST_CASE("a client's first write is later than all those of a script", "[server]") {
+    engine e;
+    const std::chrono::seconds now{1'700'000'000};
+    server::run_script(e.db,
+                       "USE ks; CREATE TABLE t (k int PRIMARY KEY, v text);"
+                       "INSERT INTO t (k, v) VALUES (1, 'z') IF NOT EXISTS; UPDATE t SET v = 'y' WHERE k = 1",
+                       std::chrono::system_clock::time_point{now});
+    CHECK(e.rows("SELECT v FROM t") == strings{"y"});
+    e.run("UPDATE t SET v = 'a' WHERE k = 1", {.timestamp = std::chrono::microseconds{now}.count()});
+    CHECK(e.rows("SELECT v FROM t") == strings{"a"});
+}
+
+TEST_CASE("a change is announced for each object that it touches", "[server]") {
+    engine e;
+    e.run("CREATE TYPE a (f int)");
+    e.run("CREATE TYPE b (f frozen<a>)");
+    e.run("CREATE TABLE t (k int PRIMARY KEY, v frozen<b>)");
+    const auto announced = [&](std::string_view text) {
+        e.db.unannounced.clear();
+        e.run(text);
+        return detail::join(e.db.unannounced,
+                            [](const schema_change& each) { return each.keyspace + "." + each.name; });
+    };
+    CHECK(announced("ALTER TYPE a ADD g int") == "ks.a, ks.b, ks.t");
+    CHECK(announced("DROP KEYSPACE ks") == "ks.t, ks.a, ks.b, ks.");
 }

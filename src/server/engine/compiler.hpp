@@ -12,6 +12,7 @@ struct compilation {
     database& db;
     std::string_view default_keyspace;  ///< The connection's or the request's; may be empty.
     server::signature signature;        ///< Grows as the parts are compiled.
+    std::size_t operands = 0;           ///< So far, with the fields that literals leave out.
 
     /// The keyspace that `name` means, which need not exist.
     [[nodiscard]] std::string keyspace_of(const ast::qualified_name& name);

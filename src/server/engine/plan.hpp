@@ -33,9 +33,13 @@ struct execution {
     std::optional<bytes_view> paging_state;
     std::chrono::system_clock::time_point now;
     std::optional<std::int64_t> now_in_seconds;  ///< Stands for `now` where values expire.
+    std::chrono::microseconds backdated_by{};    ///< Of the timestamps that the server gives.
     server::trace* trace = nullptr;
     std::vector<std::string>* warnings = nullptr;  ///< Where to leave any for the client.
 
+    [[nodiscard]] std::chrono::system_clock::time_point write_time() const noexcept {
+        return now - backdated_by;
+    }
     /// The time by which values expire.
     [[nodiscard]] std::int64_t seconds() const noexcept {
         return now_in_seconds.value_or(

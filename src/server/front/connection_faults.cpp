@@ -12,7 +12,7 @@ void connection::misbehave(const testing::hold& /*fault*/, const call& asked) {
 }
 
 void connection::misbehave(const testing::delay& fault, const call& asked) {
-    delayed_.remove_if([](const io::timer& each) { return !each.pending(); });
+    while (!delayed_.empty() && !delayed_.front().pending()) delayed_.pop_front();
     io::timer& added = delayed_.emplace_back([this, kept = apply_and_keep(asked)] {
         send(kept);
         flush();

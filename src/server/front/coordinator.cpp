@@ -1,7 +1,7 @@
 #include "server/front/coordinator.hpp"
 
-#include <algorithm>
 #include <deque>
+#include <map>
 
 #include "server/engine/engine.hpp"
 #include "server/front/page_ticket.hpp"
@@ -17,12 +17,14 @@ bool has_stale_metadata(const request& incoming, const prepared_statement& state
 
 /// The values that came with names, in the order of the markers.
 std::vector<detail::cell> values_by_name(const request& incoming, std::span<const column> markers) {
+    std::map<std::string_view, detail::cell> given;
+    for (std::size_t i = 0; i < incoming.value_names.size(); ++i)
+        given.emplace(incoming.value_names[i], incoming.values[i]);
     std::vector<detail::cell> ordered;
     for (const column& marker : markers) {
-        const auto found = std::ranges::find(incoming.value_names, marker.name);
-        if (found == incoming.value_names.end())
-            reject_invalid("No value was given for the marker {}", marker.name);
-        ordered.push_back(incoming.values[static_cast<std::size_t>(found - incoming.value_names.begin())]);
+        const auto found = given.find(marker.name);
+        if (found == given.end()) reject_invalid("No value was given for the marker {}", marker.name);
+        ordered.push_back(found->second);
     }
     return ordered;
 }

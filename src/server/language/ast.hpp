@@ -14,6 +14,9 @@
 /// Statements as they were written, not yet checked against any schema. Unquoted names are in lower case.
 namespace cql::server::ast {
 
+/// In one statement. Each takes far more memory than its text does.
+inline constexpr std::size_t max_terms = 1'000'000;
+
 /// Of a table, user type or index.
 struct qualified_name {
     std::string keyspace;  ///< Empty if it was left out.

@@ -5,6 +5,7 @@
 
 #include <cql/type.hpp>
 
+#include "server/language/ast.hpp"
 #include "server/rejection.hpp"
 
 namespace cql::server {
@@ -19,17 +20,32 @@ std::string_view take_word(std::string_view& phrase) noexcept {
     return word;
 }
 
-std::string describe(const lexeme& found) {
+bool starts_character(char byte) noexcept { return (byte & 0xC0) != 0x80; }
+
+/// It quotes whole characters, though a stray lexeme is only the first byte of one.
+std::string describe(const lexeme& found, std::string_view source) {
     constexpr std::size_t longest = 40;
     if (found.is == lexeme::kind::end) return "the end of the statement";
-    if (found.text.size() <= longest) return fmt::format("'{}'", found.text);
-    return fmt::format("'{}...'", found.text.substr(0, longest));
+    const std::string_view rest = source.substr(found.offset);
+    std::size_t size = std::min(found.text.size(), longest);
+    while (size < rest.size() && !starts_character(rest[size])) ++size;
+    const bool is_foreign = found.is == lexeme::kind::invalid && (rest.front() & 0x80) != 0;
+    return fmt::format("'{}{}'{}", rest.substr(0, size), size < found.text.size() ? "..." : "",
+                       is_foreign ? ", which is not ASCII and so must be in quotes" : "");
 }
 
 }  // namespace
 
+std::string position_after(std::string_view before) {
+    std::size_t line = 1;
+    for (std::size_t end = 0; (end = before.find_first_of("\r\n")) != std::string_view::npos; ++line)
+        before.remove_prefix(end + (before.substr(end, 2) == "\r\n" ? 2 : 1));
+    return fmt::format("line {}:{}", line, std::ranges::count_if(before, starts_character));
+}
+
 cursor::nesting::nesting(cursor& in) : in_{in} {
     if (in.depth_ == type::max_depth) in.fail(fmt::format("nested more than {} deep", type::max_depth));
+    if (++in.terms_ > ast::max_terms) reject_invalid("A statement may have at most {} terms", ast::max_terms);
     ++in.depth_;
 }
 
@@ -61,7 +77,8 @@ void cursor::refuse(std::initializer_list<std::string_view> phrases, std::string
 
 bool cursor::at_name() const {
     if (next_.is == lexeme::kind::quoted_name) return next_.text != R"("")";
-    return next_.is == lexeme::kind::word && !detail::is_reserved(next_.text);
+    if (next_.is != lexeme::kind::word || detail::is_reserved(next_.text)) return false;
+    return !next_.text.starts_with('P') || !detail::scalar_literal::of(next_);  // A duration, such as P1D.
 }
 
 std::string cursor::name(std::string_view role) {
@@ -75,17 +92,11 @@ std::size_t cursor::add_marker() {
 }
 
 void cursor::fail_expecting(std::string_view expected) const {
-    fail(fmt::format("expected {} but found {}", expected, describe(next_)));
+    fail(fmt::format("expected {} but found {}", expected, describe(next_, source_)));
 }
 
 void cursor::fail(std::string_view problem) const {
     reject(errc::syntax_error, "{} {}", position(), problem);
-}
-
-std::string cursor::position() const {
-    const std::string_view before = source_.substr(0, next_.offset);
-    const std::size_t line_start = before.rfind('\n') + 1;
-    return fmt::format("line {}:{}", std::ranges::count(before, '\n') + 1, before.size() - line_start);
 }
 
 }  // namespace cql::server

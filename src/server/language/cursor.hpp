@@ -12,11 +12,16 @@ namespace cql::server {
 
 using detail::lexeme;
 
+/// Where a text goes on behind `before`, such as `line 1:0`. As in Cassandra, lines count from 1, and columns
+/// count characters from 0.
+[[nodiscard]] std::string position_after(std::string_view before);
+
 /// The parser's place in a text. A `phrase` is keywords and symbols with spaces between, such as
 /// `IF NOT EXISTS`. Whatever fails throws `errc::syntax_error` with the line and column.
 class cursor {
 public:
-    /// One level of nesting, for a scope. Bounding the levels bounds the stack.
+    /// One term, type or relation, for a scope. Bounding their levels bounds the stack, and their number the
+    /// tree.
     class nesting {
     public:
         explicit nesting(cursor& in);
@@ -67,11 +72,12 @@ public:
         return items;
     }
 
+    /// Starts to count markers and terms anew.
+    void start_statement() noexcept { markers_ = terms_ = 0; }
     /// Counts a bind marker, and returns how many came before it.
     std::size_t add_marker();
 
-    /// Such as `line 1:0`. As in Cassandra, lines count from 1 and columns from 0.
-    [[nodiscard]] std::string position() const;
+    [[nodiscard]] std::string position() const { return position_after(source_.substr(0, next_.offset)); }
     /// Says that `expected` should have come next.
     [[noreturn]] void fail_expecting(std::string_view expected) const;
     [[noreturn]] void fail(std::string_view problem) const;
@@ -82,6 +88,7 @@ private:
     lexeme next_;
     int depth_ = 0;
     std::size_t markers_ = 0;
+    std::size_t terms_ = 0;
 };
 
 }  // namespace cql::server

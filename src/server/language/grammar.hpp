@@ -22,6 +22,7 @@ ast::term integer_term(cursor& in);
 ast::type_name type_name(cursor& in);
 ast::qualified_name qualified_name(cursor& in, std::string_view role);
 ast::qualified_name table_name(cursor& in);
+ast::qualified_name user_type_name(cursor& in);
 std::string keyspace_name(cursor& in);
 std::string column_name(cursor& in);
 

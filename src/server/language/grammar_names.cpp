@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <array>
+
 #include "base/text.hpp"
 #include "server/language/grammar.hpp"
 #include "server/rejection.hpp"
@@ -25,7 +28,7 @@ ast::type_name type_name(cursor& in) {
     }
     if (!in.at("SET") && !in.at("LIST <") && !in.at("MAP <") && !in.at("TUPLE <") && !in.at("VECTOR <") &&
         !in.at("FROZEN <")) {
-        return {.named = qualified_name(in, "a type"), .is_built_in = false};
+        return {.named = user_type_name(in), .is_built_in = false};
     }
     ast::type_name parsed{{.name = in.take().value()}};
     const std::string& name = parsed.named.name;
@@ -48,6 +51,23 @@ ast::qualified_name qualified_name(cursor& in, std::string_view role) {
     std::string first = in.name(role);
     if (!in.accept(".")) return {.name = std::move(first)};
     return {.keyspace = std::move(first), .name = in.name(role)};
+}
+
+ast::qualified_name user_type_name(cursor& in) {
+    static constexpr auto reserved =
+        std::to_array<std::string_view>({"bitstring", "byte", "cast", "complex", "count", "distinct", "enum",
+                                         "interval", "json", "macaddr", "maxwritetime", "ttl", "writetime"});
+    ast::qualified_name parsed;
+    if (in.peek_second().matches(".")) {
+        parsed.keyspace = keyspace_name(in);
+        in.take();
+    }
+    if (const std::string word = in.peek().value();
+        in.peek().is == lexeme::kind::word &&
+        (std::ranges::count(reserved, word) != 0 || detail::native_type_named(word)))
+        in.fail(fmt::format("Invalid (reserved) user type name {}", word));
+    parsed.name = in.name("a type");
+    return parsed;
 }
 
 ast::qualified_name table_name(cursor& in) { return qualified_name(in, "a table name"); }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 
 #include "server/language/grammar.hpp"
@@ -19,6 +20,10 @@ ast::term in_values(cursor& in) {
     ast::term values{.is = ast::term::kind::list};
     if (!in.accept("( )")) values.items = in.parenthesised(term);
     return values;
+}
+
+bool is_tuple_or_marker(const ast::term& item) noexcept {
+    return item.is == ast::term::kind::tuple || item.is == ast::term::kind::marker;
 }
 
 ast::relation relation(cursor& in) {
@@ -53,7 +58,11 @@ ast::relation relation(cursor& in) {
     const bool is_sequence =
         in.peek_second().matches("(") || in.peek_second().matches("?") || in.peek_second().matches(":");
     if (parsed.about == subject::tuple && !is_sequence) in.fail_expecting("a comparison with a tuple");
+    const cursor start = in;
     std::tie(parsed.is, parsed.value) = predicate(in);
+    if (parsed.about == subject::tuple && parsed.is == comparison::in &&
+        !std::ranges::all_of(parsed.value.items, is_tuple_or_marker))
+        start.fail("expected tuples behind IN");
     return parsed;
 }
 

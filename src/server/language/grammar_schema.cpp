@@ -1,5 +1,7 @@
+#include <algorithm>
 #include <array>
 
+#include "base/text.hpp"
 #include "server/language/grammar.hpp"
 #include "server/rejection.hpp"
 
@@ -28,7 +30,9 @@ ast::property_map property_map(cursor& in) {
     ast::property_map entries;
     if (in.accept("}")) return entries;
     do {
+        const cursor start = in;
         const std::string name = constant_text(in);
+        if (entries.contains(name)) start.fail(fmt::format("Multiple definition for property '{}'", name));
         in.expect(":");
         entries[name] = constant_text(in);
     } while (in.accept(","));
@@ -105,7 +109,7 @@ ast::create_table create_table(cursor& in) {
     do {
         in.refuse({"COMPACT STORAGE"});
         if (in.accept("CLUSTERING ORDER BY")) {
-            parsed.clustering_order = in.parenthesised(ordering);
+            std::ranges::move(in.parenthesised(ordering), std::back_inserter(parsed.clustering_order));
         } else {
             property(in, parsed.options);
         }
@@ -116,11 +120,7 @@ ast::create_table create_table(cursor& in) {
 ast::create_type create_type(cursor& in) {
     ast::create_type parsed;
     parsed.if_not_exists = in.accept("IF NOT EXISTS");
-    if (in.peek().is == lexeme::kind::word && !in.peek_second().matches(".")) {
-        if (cursor ahead = in; type_name(ahead).is_built_in)
-            in.fail_expecting("a name that no built-in type has");
-    }
-    parsed.target = qualified_name(in, "a type name");
+    parsed.target = user_type_name(in);
     in.expect("(");
     do {
         parsed.fields.push_back(field_declaration(in));
@@ -136,6 +136,7 @@ ast::create_index create_index(cursor& in, bool is_custom) {
     in.expect("ON");
     parsed.target = table_name(in);
     in.expect("(");
+    if (in.at(")")) reject_invalid("An index must name a column");
     const bool has_part = in.peek_second().matches("(") &&
                           (in.at("KEYS") || in.at("VALUES") || in.at("ENTRIES") || in.at("FULL"));
     if (has_part) {
@@ -143,10 +144,15 @@ ast::create_index create_index(cursor& in, bool is_custom) {
         in.take();
     }
     parsed.column = column_name(in);
-    in.expect(has_part ? ") )" : ")");
+    if (has_part) in.expect(")");
+    if (in.at(",")) reject_invalid("An index takes only one column");
+    in.expect(")");
     if (in.accept("USING")) {
         if (in.peek().is != lexeme::kind::string) in.fail_expecting("the name of a class, in quotes");
         parsed.implementation = in.take().value();
+        const bool is_legacy = detail::equals_ignoring_case(parsed.implementation, "legacy_local_table");
+        if (parsed.implementation.empty() || (is_custom && is_legacy))
+            reject(errc::config_error, "Unable to find custom indexer class '{}'", parsed.implementation);
     } else if (is_custom) {
         reject_invalid("CUSTOM index requires specifiying the index class");
     }
@@ -163,7 +169,7 @@ std::pair<std::string, std::string> renaming(cursor& in) {
 ast::alteration alteration(cursor& in, bool of_table) {
     ast::alteration parsed;
     parsed.if_exists = in.accept("IF EXISTS");
-    parsed.target = qualified_name(in, of_table ? "a table name" : "a type name");
+    parsed.target = of_table ? table_name(in) : user_type_name(in);
     if (in.accept("ADD")) {
         parsed.lenient = in.accept("IF NOT EXISTS");
         const auto declaration = of_table ? column_declaration : field_declaration;
@@ -190,9 +196,11 @@ ast::alteration alteration(cursor& in, bool of_table) {
     return parsed;
 }
 
-ast::removal removal(cursor& in, std::string_view role) {
+ast::qualified_name index_name(cursor& in) { return qualified_name(in, "an index name"); }
+
+ast::removal removal(cursor& in, ast::qualified_name (*name)(cursor&)) {
     const bool if_exists = in.accept("IF EXISTS");
-    return {qualified_name(in, role), if_exists};
+    return {name(in), if_exists};
 }
 
 }  // namespace
@@ -224,9 +232,9 @@ ast::statement drop(cursor& in) {
         const bool if_exists = in.accept("IF EXISTS");
         return ast::drop_keyspace{keyspace_name(in), if_exists};
     }
-    if (accept_table(in)) return ast::drop_table{removal(in, "a table name")};
-    if (in.accept("TYPE")) return ast::drop_type{removal(in, "a type name")};
-    if (in.accept("INDEX")) return ast::drop_index{removal(in, "an index name")};
+    if (accept_table(in)) return ast::drop_table{removal(in, table_name)};
+    if (in.accept("TYPE")) return ast::drop_type{removal(in, user_type_name)};
+    if (in.accept("INDEX")) return ast::drop_index{removal(in, index_name)};
     other_object(in, "DROP");
 }
 

@@ -65,17 +65,20 @@ ast::term braced(cursor& in, item_rule item) {
 }
 
 ast::term call(cursor& in, item_rule item) {
+    const bool is_keyword = in.peek().is == lexeme::kind::word && !in.peek_second().matches(".");
     std::string name = in.take().value();
     if (in.accept(".")) {
         if (name != "system") not_implemented("A user-defined function");
         name = in.take().value();
     }
     if (name == "cast") not_implemented("CAST");
+    if (!is_keyword && (name == "ttl" || name == "writetime")) reject_invalid("Unknown function '{}'", name);
     in.expect("(");
     if (name == "count" && in.at(")"))
         reject_invalid("Invalid number of arguments in call to function system.count");
-    ast::term parsed = name == "count" && in.accept("* )") ? ast::term{.is = kind::call}
-                                                           : sequence(in, kind::call, ")", item);
+    ast::term parsed = is_keyword && name == "count" && in.accept("* )")
+                           ? ast::term{.is = kind::call}
+                           : sequence(in, kind::call, ")", item);
     parsed.name = std::move(name);
     return parsed;
 }
@@ -147,6 +150,6 @@ ast::term integer_term(cursor& in) {
 
 bool at_marker(const cursor& in) noexcept { return in.at("?") || in.at(":"); }
 
-bool at_column(const cursor& in) { return in.at_name() && !scalar_literal::of(in.peek()) && !at_call(in); }
+bool at_column(const cursor& in) { return in.at_name() && !at_call(in); }
 
 }  // namespace cql::server::grammar

@@ -1,4 +1,5 @@
-#include <algorithm>
+#include <map>
+#include <set>
 
 #include "server/language/grammar.hpp"
 #include "server/rejection.hpp"
@@ -62,13 +63,22 @@ ast::operation assignment(cursor& in) {
     return {std::move(target), action::set, std::move(value)};
 }
 
-bool conflict(const ast::operation& a, const ast::operation& b) {
-    const auto replaces = [](const ast::operation& each) {
-        return each.is == action::set && is_whole(each.target);
-    };
-    if (a.target.column != b.target.column) return false;
-    return replaces(a) || replaces(b) || (a.target.field && a.target.field == b.target.field);
-}
+/// What the assignments of an UPDATE have set so far.
+class assigned_parts {
+public:
+    /// False if `next` conflicts with an earlier one.
+    bool add(const ast::operation& next) {
+        const auto& [column, element, field] = next.target;
+        const bool replaces = next.is == action::set && is_whole(next.target);
+        const auto [earlier, is_first] = is_replaced_.try_emplace(column, replaces);
+        if (!is_first && (replaces || earlier->second)) return false;
+        return !field || fields_.emplace(column, *field).second;
+    }
+
+private:
+    std::map<std::string, bool> is_replaced_;
+    std::set<std::pair<std::string, std::string>> fields_;
+};
 
 ast::condition condition(cursor& in) {
     ast::condition parsed{column_part(in)};
@@ -106,10 +116,11 @@ ast::write insert(cursor& in) {
 ast::write update(cursor& in) {
     ast::write parsed{.is = ast::write::kind::update, .table = table_name(in), .options = options(in)};
     in.expect("SET");
+    assigned_parts assigned;
     do {
         const cursor start = in;
         ast::operation next = assignment(in);
-        if (std::ranges::any_of(parsed.operations, std::bind_front(conflict, std::cref(next)))) {
+        if (!assigned.add(next)) {
             start.fail(fmt::format("Multiple incompatible setting of column {}", next.target.column));
         }
         parsed.operations.push_back(std::move(next));

@@ -54,6 +54,12 @@ blob encode_token(partitioner scheme, const token& position) {
     return detail::scalar_literal{.text = to_string(position)}.encode(token_type(scheme));
 }
 
+std::size_t size_of_key(const key& parts) noexcept {
+    std::size_t size = 0;
+    for (const blob& part : parts) size += part.size();
+    return size;
+}
+
 void check_key_size(std::size_t size) {
     if (size > UINT16_MAX) reject_invalid("Key length of {} is longer than maximum of {}", size, UINT16_MAX);
 }

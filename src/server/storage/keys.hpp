@@ -41,10 +41,6 @@ public:
     bool operator()(const key& row, const key_bound& bound) const;
     bool operator()(const key_bound& a, const key_bound& b) const;
 
-    [[nodiscard]] bool holds(const slice& rows, const key& row) const {
-        return !(*this)(row, rows.start) && (*this)(row, rows.end);
-    }
-
 private:
     [[nodiscard]] std::weak_ordering compare_common(const key& a, const key& b) const;
 
@@ -73,6 +69,9 @@ struct partition_position {
 /// The type that CQL gives tokens, and a token as a value of it.
 [[nodiscard]] type token_type(partitioner scheme);
 [[nodiscard]] blob encode_token(partitioner scheme, const token& position);
+
+/// The bytes of all its parts.
+[[nodiscard]] std::size_t size_of_key(const key& parts) noexcept;
 
 /// Throws `errc::invalid_query` if `size` bytes are more than a key may have.
 void check_key_size(std::size_t size);

@@ -36,8 +36,7 @@ void overwrite(std::vector<cell_write>& out, const column_definition& column, va
         return out.push_back({&column, cell_write::kind::whole, {std::move(content), life}});
     }
     // Just before the new items, which it would otherwise delete too.
-    const std::int64_t cleared_at = life.written_at == never ? never : life.written_at - 1;
-    out.push_back({&column, cell_write::kind::clear, {.life = {cleared_at}}});
+    out.push_back({&column, cell_write::kind::clear, {.life = {life.written_at - 1}}});
     add_items(out, column, content, life, last_list_place);
 }
 
@@ -64,8 +63,8 @@ void add_items(std::vector<cell_write>& out, const column_definition& column, co
 bool row::is_live(std::int64_t now) const noexcept {
     return is_marked(now) || std::ranges::any_of(slots_, [&](const slot& each) {
                if (const auto* const cell = std::get_if<stored_cell>(&each)) return cell->is_live(now);
-               return std::ranges::any_of(std::get<multi_cell>(each).elements,
-                                          [&](const element& item) { return item.cell.is_live(now); });
+               return std::ranges::any_of(std::get<boxed_cells>(each)->elements,
+                                          [&](const element& item) { return item.second.is_live(now); });
            });
 }
 
@@ -87,9 +86,10 @@ value row::read(const column_definition& column, std::int64_t now) const {
     const std::vector<const element*> live = live_elements(column, now);
     if (live.empty()) return std::nullopt;
     for (const element* each : live) {
-        if (id == type_id::udt) items.at(decode_integer<std::uint64_t>(each->path)) = *each->cell.content;
-        if (id == type_id::set || id == type_id::map) items.emplace_back(each->path);
-        if (id == type_id::list || id == type_id::map) items.emplace_back(*each->cell.content);
+        const auto& [path, cell] = *each;
+        if (id == type_id::udt) items.at(decode_integer<std::uint64_t>(path)) = *cell.content;
+        if (id == type_id::set || id == type_id::map) items.emplace_back(path);
+        if (id == type_id::list || id == type_id::map) items.emplace_back(*cell.content);
     }
     return detail::join_items(column.type, items);
 }
@@ -101,9 +101,9 @@ const stored_cell* row::live_cell(const column_definition& column, std::int64_t 
 
 std::vector<const element*> row::live_elements(const column_definition& column, std::int64_t now) const {
     std::vector<const element*> live;
-    if (const auto* const stored = find<multi_cell>(column)) {
-        for (const element& each : stored->elements) {
-            if (each.cell.is_live(now)) live.push_back(&each);
+    if (const auto* const stored = find<boxed_cells>(column)) {
+        for (const element& each : (*stored)->elements) {
+            if (each.second.is_live(now)) live.push_back(&each);
         }
     }
     return live;
@@ -120,8 +120,8 @@ void row::write(cell_write update, std::int64_t shadow) {
     if (column.position >= slots_.size()) slots_.resize(column.position + 1);
     slot& target = slots_[column.position];
     if (column.multi_cell) {
-        if (!std::holds_alternative<multi_cell>(target)) target = multi_cell{};
-        return write_element(std::get<multi_cell>(target), update);
+        if (!std::holds_alternative<boxed_cells>(target)) target = std::make_unique<multi_cell>();
+        return write_element(*std::get<boxed_cells>(target), update);
     }
     auto& cell = std::get<stored_cell>(target);
     if (update.is == cell_write::kind::increment) return increment(cell, update.cell);
@@ -133,29 +133,28 @@ void row::write_element(multi_cell& into, cell_write& update) {
     if (written_at <= into.cleared_at) return;
     if (update.is == cell_write::kind::clear) {
         into.cleared_at = written_at;
-        std::erase_if(into.elements,
-                      [&](const element& each) { return each.cell.life.written_at <= written_at; });
-        return;
+        return into.erase_until(written_at);
     }
-    const type paths = path_type(update.column->type);
-    const auto place = std::ranges::partition_point(into.elements, [&](const element& each) {
-        return std::is_lt(compare(paths, each.path, update.path));
-    });
-    if (place == into.elements.end() || !same(paths, place->path, update.path)) {
-        into.elements.insert(place, {std::move(update.path), std::move(update.cell)});
-    } else if (supersedes(update.cell, place->cell)) {
-        *place = {std::move(update.path), std::move(update.cell)};
+    into.paths = path_type(update.column->type);
+    if (const auto current = into.elements.find(update.path); current != into.elements.end()) {
+        if (!supersedes(update.cell, current->second)) return;
+        into.elements.erase(current);  // Paths that are equal may differ in their bytes.
     }
+    into.elements.emplace(std::move(update.path), std::move(update.cell));
+}
+
+void row::multi_cell::erase_until(std::int64_t timestamp) {
+    std::erase_if(elements, [&](const element& each) { return each.second.life.written_at <= timestamp; });
 }
 
 void row::erase_until(std::int64_t timestamp, bool remember) {
     if (marker_.written_at <= timestamp) marker_ = {};
     if (deleted_at_ <= timestamp) deleted_at_ = remember ? timestamp : never;
-    const auto is_covered = [&](const element& each) { return each.cell.life.written_at <= timestamp; };
     for (slot& each : slots_) {
-        if (auto* const many = std::get_if<multi_cell>(&each)) {
-            std::erase_if(many->elements, is_covered);
-            if (many->elements.empty() && many->cleared_at <= timestamp) each = stored_cell{};
+        if (auto* const boxed = std::get_if<boxed_cells>(&each)) {
+            multi_cell& many = **boxed;
+            many.erase_until(timestamp);
+            if (many.elements.empty() && many.cleared_at <= timestamp) each = stored_cell{};
         } else if (std::get<stored_cell>(each).life.written_at <= timestamp) {
             each = stored_cell{};
         }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <span>
+#include <map>
+#include <memory>
 #include <variant>
 #include <vector>
 
@@ -33,10 +34,7 @@ struct stored_cell {
 
 /// One item of a multi-cell column. Its path is a set's element, a map's key, or a bigint that gives the
 /// place in a list or the number of a field.
-struct element {
-    blob path;
-    stored_cell cell;
-};
+using element = std::pair<const blob, stored_cell>;
 
 /// One thing that a write does to a column.
 struct cell_write {
@@ -87,11 +85,21 @@ public:
     void drop(const column_definition& column) noexcept;
 
 private:
+    struct path_order {
+        const type* of;
+
+        bool operator()(const blob& a, const blob& b) const { return std::is_lt(compare(*of, a, b)); }
+    };
+    /// It never moves, because its elements' order points into it.
     struct multi_cell {
         std::int64_t cleared_at = never;
-        std::vector<element> elements;  ///< In the order of their paths.
+        type paths = type_id::blob;  ///< As of the last write, for a user type may grow.
+        std::map<blob, stored_cell, path_order> elements{path_order{&paths}};
+
+        void erase_until(std::int64_t timestamp);
     };
-    using slot = std::variant<stored_cell, multi_cell>;
+    using boxed_cells = std::unique_ptr<multi_cell>;
+    using slot = std::variant<stored_cell, boxed_cells>;
 
     template <class Form>
     [[nodiscard]] const Form* find(const column_definition& column) const noexcept {

@@ -37,8 +37,21 @@ table::table(std::string keyspace, std::string name, uuid id, partitioner scheme
 }
 
 const column_definition* table::find_column(std::string_view name) const noexcept {
-    const auto found = std::ranges::find(columns_, name, &column_definition::name);
-    return found == columns_.end() ? nullptr : &*found;
+    for (const column_definition& part : columns().first(partition_key_size_ + clustering_key_size_)) {
+        if (part.name == name) return &part;
+    }
+    for (const role is : {role::regular, role::static_}) {
+        const auto found = place_of(is, name);
+        if (found != columns_.end() && found->name == name) return &*found;
+    }
+    return nullptr;
+}
+
+std::vector<column_definition>::const_iterator table::place_of(role is,
+                                                               std::string_view name) const noexcept {
+    return std::ranges::partition_point(columns_, [&](const column_definition& each) {
+        return each.is != is ? each.is < is : each.name < name;
+    });
 }
 
 const column_definition& table::column(std::string_view name) const {
@@ -52,10 +65,7 @@ void table::add_column(column_definition added) {
     if (const auto earlier = dropped_.find(added.name); earlier != dropped_.end())
         added.dropped_at = earlier->second.dropped_at;
     has_counters_ = has_counters_ || added.type.id() == type_id::counter;
-    const auto follows = [&](const column_definition& other) {
-        return std::tie(other.is, other.name) > std::tie(added.is, added.name);
-    };
-    const auto place = std::ranges::find_if(columns_, follows);
+    const auto place = place_of(added.is, added.name);
     columns_.insert(place, std::move(added));
 }
 

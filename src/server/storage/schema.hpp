@@ -78,6 +78,10 @@ public:
     std::uint64_t revision = 0;
 
 private:
+    /// Where a static or regular column of that name is, or would be.
+    [[nodiscard]] std::vector<column_definition>::const_iterator place_of(
+        column_definition::role is, std::string_view name) const noexcept;
+
     std::string keyspace_;
     std::string name_;
     uuid id_;

@@ -3,6 +3,26 @@
 #include <algorithm>
 
 namespace cql::server {
+namespace {
+
+/// The timestamp of the latest range tombstone at a row or a bound.
+std::int64_t deleted_at(const partition& in, const auto& place) {
+    const auto next = in.deleted_from.upper_bound(place);
+    return next == in.deleted_from.begin() ? never : std::prev(next)->second;
+}
+
+void remember(partition& in, const range_tombstone& deletion) {
+    auto& steps = in.deleted_from;
+    const auto step_at = [&](const key_bound& at) { return steps.try_emplace(at, deleted_at(in, at)).first; };
+    const auto end = step_at(deletion.rows.end);
+    for (auto next = step_at(deletion.rows.start); next != end;) {
+        next->second = std::max(next->second, deletion.deleted_at);
+        const bool is_level = next != steps.begin() && std::prev(next)->second == next->second;
+        next = is_level ? steps.erase(next) : std::next(next);
+    }
+}
+
+}  // namespace
 
 const row* partition::find(const std::optional<server::key>& clustering_key) const {
     if (!clustering_key) return &statics;
@@ -18,36 +38,28 @@ const partition* store::find(const partition_position& where) const noexcept {
 void store::apply(mutation change) {
     auto found = index_.find(change.where);
     if (found == index_.end()) {
-        partition added{std::move(change.partition_key), decltype(partition::rows){clustering_}};
+        partition added{.key = std::move(change.partition_key),
+                        .rows = decltype(partition::rows){clustering_},
+                        .deleted_from = decltype(partition::deleted_from){clustering_}};
         found = index_.insert(&*partitions_.emplace(std::move(change.where), std::move(added)).first).first;
     }
     partition& target = (*found)->second;
-    for (range_tombstone& deletion : change.tombstones) apply(target, std::move(deletion));
+    for (const range_tombstone& deletion : change.tombstones) apply(target, deletion);
     for (row_update& update : change.rows) apply(target, update);
 }
 
-void store::apply(partition& target, range_tombstone deletion) const {
+void store::apply(partition& target, const range_tombstone& deletion) const {
     if (deletion.is_whole_partition) target.statics.erase_until(deletion.deleted_at, true);
     auto next = target.rows.lower_bound(deletion.rows.start);
     while (next != target.rows.end() && clustering_(next->first, deletion.rows.end)) {
         next->second.erase_until(deletion.deleted_at, false);
         next = next->second.is_empty() ? target.rows.erase(next) : std::next(next);
     }
-    std::erase_if(target.tombstones, [&](const range_tombstone& older) {
-        return older.deleted_at <= deletion.deleted_at &&
-               !clustering_(older.rows.start, deletion.rows.start) &&
-               !clustering_(deletion.rows.end, older.rows.end);
-    });
-    target.tombstones.push_back(std::move(deletion));
+    remember(target, deletion);
 }
 
-void store::apply(partition& target, row_update& update) const {
-    std::int64_t shadow = never;
-    for (const range_tombstone& each : target.tombstones) {
-        if (update.clustering_key && each.deleted_at > shadow &&
-            clustering_.holds(each.rows, *update.clustering_key))
-            shadow = each.deleted_at;
-    }
+void store::apply(partition& target, row_update& update) {
+    const std::int64_t shadow = update.clustering_key ? deleted_at(target, *update.clustering_key) : never;
     row& written = update.clustering_key ? target.rows[std::move(*update.clustering_key)] : target.statics;
     if (update.deleted_at != never) written.erase_until(update.deleted_at, true);
     written.mark(update.marker, shadow);

@@ -39,7 +39,8 @@ struct partition {
     server::key key;
     std::map<server::key, row, key_order> rows;
     row statics;
-    std::vector<range_tombstone> tombstones;
+    /// The latest range tombstone's timestamp, from each bound up to the next.
+    std::map<key_bound, std::int64_t, key_order> deleted_from;
 
     /// The static columns for an empty `clustering_key`. Null if nothing was written there.
     [[nodiscard]] const row* find(const std::optional<server::key>& clustering_key) const;
@@ -81,8 +82,8 @@ private:
         bool operator()(const auto& a, const auto& b) const noexcept { return *of(a) == *of(b); }
     };
 
-    void apply(partition& target, range_tombstone deletion) const;
-    void apply(partition& target, row_update& update) const;
+    void apply(partition& target, const range_tombstone& deletion) const;
+    static void apply(partition& target, row_update& update);
 
     key_order clustering_;
     partition_map partitions_;

@@ -18,6 +18,14 @@ std::string_view order_name(const column_definition& column) noexcept {
     return column.descending ? "desc" : "asc";
 }
 
+/// Cassandra does not store the defaults of its newer options.
+bool is_left_null(std::string_view option, const blob& setting) {
+    if (option == "memtable") return setting == encode_text("default");
+    if (option == "cdc") return setting == encode_boolean(false);
+    return (option == "allow_auto_snapshot" || option == "incremental_backups") &&
+           setting == encode_boolean(true);
+}
+
 void put_table(database& db, const table& described) {
     std::vector<std::string> flags{"compound"};
     if (described.has_counters()) flags.emplace_back("counter");
@@ -26,8 +34,12 @@ void put_table(database& db, const table& described) {
         {"table_name", encode_text(described.name())},
         {"id", encode_uuid(described.id())},
         {"flags", encode_text_set(flags)},
+        {"dclocal_read_repair_chance", blob(sizeof(double))},
+        {"read_repair_chance", blob(sizeof(double))},
     };
-    values.insert(values.end(), described.options.begin(), described.options.end());
+    for (const auto& [name, setting] : described.options) {
+        if (!is_left_null(name, setting)) values.emplace_back(name, setting);
+    }
     schema_table(db, "tables").put(values);
 
     table& columns = schema_table(db, "columns");

@@ -109,6 +109,7 @@ bool scan::read_partition(const partition& from, const visitor& visit) const {
         }
     };
     for (const slice& wanted : slices_) {
+        if (!wants_more) break;
         const key_bound* start = &wanted.start;
         const key_bound* end = &wanted.end;
         const key_bound reached =

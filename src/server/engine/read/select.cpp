@@ -155,21 +155,31 @@ private:
     /// Sorts the rows of several partitions into one order.
     [[nodiscard]] page merge_partitions(const scan& rows, scope in, std::uint64_t limit) const {
         struct entry {
-            key order;
-            detail::byte_buffer cells;
+            key order;  ///< Empty for static columns alone, which come before the rows in clustering order.
+            std::size_t start;  ///< Of its cells in `unsorted`.
+            std::size_t end;
         };
+        detail::byte_buffer unsorted;
         std::vector<entry> found;
         rows.run([&](const found_row& row, std::uint64_t /*of_partition*/) {
             entry& added = found.emplace_back();
-            for (const column_definition& column : sorted_by_)
-                added.order.push_back(row.read(column).value_or(blob{}));
+            if (row.clustering_key) {
+                for (const column_definition& column : sorted_by_)
+                    added.order.push_back((*row.clustering_key)[column.position]);
+            }
             in.row = &row;
-            selection_.write(added.cells, in);
+            added.start = unsorted.size();
+            selection_.write(unsorted, in);
+            added.end = unsorted.size();
             return true;
         });
-        std::ranges::stable_sort(found, key_order{sorted_by_}, &entry::order);
+        const auto before = [&, by_value = key_order{sorted_by_}](const key& a, const key& b) {
+            return a.empty() == b.empty() ? by_value(a, b) : a.empty() != reversed_;
+        };
+        std::ranges::stable_sort(found, before, &entry::order);
         page result{.rows = std::min<std::size_t>(found.size(), limit)};
-        for (const entry& each : std::span{found}.first(result.rows)) result.cells.append(each.cells.view());
+        for (const entry& each : std::span{found}.first(result.rows))
+            result.cells.append(unsorted.view().subspan(each.start, each.end - each.start));
         return result;
     }
 

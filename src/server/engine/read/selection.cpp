@@ -1,5 +1,6 @@
 #include "server/engine/read/selection.hpp"
 
+#include "server/engine/limits.hpp"
 #include "server/rejection.hpp"
 
 namespace cql::server {
@@ -15,10 +16,16 @@ typed_term compile_selected(compilation& unit, const ast::term& term) {
     reject_invalid("Cannot infer type for term in selection clause (try using a cast to force a type)");
 }
 
-/// `count(*)` or `count(1)`.
+void check_page_size(std::size_t bytes) {
+    if (bytes > limits::page_size)
+        reject_invalid("The page is larger than {} MiB; ask for fewer rows at a time",
+                       limits::page_size >> 20);
+}
+
+/// `count(*)` or of a constant, as in `count(1)`.
 bool counts_rows(const ast::term& term) {
     return term.is == kind::call && term.name == "count" &&
-           (term.items.empty() || (term.items.size() == 1 && term.items[0].constant.text == "1"));
+           (term.items.empty() || (term.items.size() == 1 && term.items[0].is == kind::constant));
 }
 
 }  // namespace
@@ -65,7 +72,10 @@ void selection::note_columns(const table& source, const ast::term& term) {
 }
 
 void selection::write(detail::byte_buffer& out, const scope& in) const {
-    for (const output& each : outputs_) write_value(out, each.term.formula(in));
+    for (const output& each : outputs_) {
+        write_value(out, each.term.formula(in));
+        check_page_size(out.size());
+    }
 }
 
 selection::totals selection::start_totals() const {
@@ -89,6 +99,7 @@ void selection::add_to(totals& sums, const scope& in) const {
             total = encode_integer(decode_integer<std::int64_t>(*total) + 1);
         } else if (!total || std::is_lt(by == aggregate::min ? compare(term.type, *next, *total)
                                                              : compare(term.type, *total, *next))) {
+            check_page_size(sums.size += next->size() - (total ? total->size() : 0));
             total = std::move(next);
         }
     }

@@ -13,6 +13,7 @@ public:
     /// The one row that all the rows make, so far.
     struct totals {
         std::vector<value> cells;
+        std::size_t size = 0;  ///< In bytes, without the counts.
         bool has_rows = false;
     };
 

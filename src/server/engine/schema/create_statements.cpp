@@ -71,6 +71,12 @@ std::string create_statement(const table& described, const table& schema_tables)
     for (const auto& [name, setting] : described.options) {
         options.push_back(fmt::format("{} = {}", name, literal(schema_tables.column(name).type, setting)));
     }
+    // Cassandra's order is that of the names, but for this one.
+    const auto place_of = [&](std::string_view name) {
+        return std::ranges::find_if(options, [&](const std::string& each) { return each.starts_with(name); });
+    };
+    const auto memtable = place_of("memtable =");
+    std::rotate(place_of("crc_check_chance"), memtable, std::next(memtable));
     return fmt::format("CREATE TABLE {} (\n    {}\n) WITH {};",
                        full_name(described.keyspace(), described.name()), fmt::join(lines, ",\n    "),
                        fmt::join(options, "\n    AND "));

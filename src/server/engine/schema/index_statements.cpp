@@ -70,7 +70,7 @@ answer create(database& db, const ast::create_index& statement, const execution&
         reject_invalid("This index is a duplicate of existing index {}", name);
     }
     const std::string name = statement.name.empty() ? free_name(space, statement) : statement.name;
-    check_object_name("Index", name, longest_name);
+    check_object_name(errc::config_error, "Index", name, longest_name);
     target.indexes.emplace(name, made);
     return publish(db, schema_change::verb::updated, target);
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "server/engine/schema/schema_plan.hpp"
+#include "server/engine/schema/table_options.hpp"
 #include "server/rejection.hpp"
 
 namespace cql::server {
@@ -18,29 +19,33 @@ void check_factor(const std::string& factor) {
     }
 }
 
-/// Gives each datacenter that is not named the general factor.
-void spread_over_datacenters(const database& db, replication_settings& factors) {
-    if (factors.empty()) factors.emplace(default_factor, "1");
+/// Gives each datacenter that is not named the factor that it had, or else the general one.
+void spread_over_datacenters(const database& db, replication_settings& factors,
+                             const replication_settings& previous) {
     const auto general = factors.extract(default_factor);
     if (!general) return;
+    for (const auto& entry : previous) {
+        if (entry.first != "class" && entry.first != default_factor) factors.insert(entry);
+    }
     for (const member* each : db.members.present()) factors.emplace(each->node.datacenter, general.mapped());
 }
 
 replication_settings replication_of(const database& db, std::string_view keyspace_name,
-                                    replication_settings settings) {
+                                    replication_settings settings,
+                                    const replication_settings& previous = {}) {
     auto class_entry = settings.extract("class");
     if (!class_entry) reject(errc::config_error, "Missing replication strategy class");
     std::string& name = class_entry.mapped();
     if (name.find('.') == std::string::npos) name.insert(0, strategy::package);
+    if (name == strategy::local) reject_invalid("LocalStrategy is reserved for internal use");
     const bool is_simple = name == strategy::simple;
     if (!is_simple && name != strategy::network_topology) {
         reject(errc::config_error, "Unable to find replication strategy class '{}'", name);
     }
-    if (is_simple) {
-        settings.emplace(default_factor, "1");
-    } else {
-        spread_over_datacenters(db, settings);
-    }
+    if (is_simple || settings.empty())
+        settings.emplace(default_factor,
+                         previous.contains(default_factor) ? previous.at(default_factor) : "1");
+    if (!is_simple) spread_over_datacenters(db, settings, previous);
     for (const auto& entry : settings) {
         const auto is_there = [&](const member* each) { return each->node.datacenter == entry.first; };
         if (is_simple ? entry.first != default_factor
@@ -60,7 +65,7 @@ struct keyspace_options {
         for (const auto& [name, setting] : given) {
             const auto* const text = std::get_if<std::string>(&setting);
             if (name == "durable_writes" && text) {
-                durable_writes = detail::equals_ignoring_case(*text, "true");
+                durable_writes = parse_flag(name, *text);
             } else if (name == "replication" && !text) {
                 replication = std::get<ast::property_map>(setting);
             } else {
@@ -74,7 +79,7 @@ struct keyspace_options {
 };
 
 answer change(database& db, const ast::create_keyspace& statement) {
-    check_object_name("Keyspace", statement.name, longest_name);
+    check_object_name(errc::invalid_query, "Keyspace", statement.name, longest_name);
     const keyspace_options given{statement.options};
     if (!given.replication) reject_invalid("Missing mandatory option 'replication'");
     if (db.find_keyspace(statement.name)) {
@@ -92,7 +97,8 @@ answer change(database& db, const ast::alter_keyspace& statement) {
     if (statement.if_exists && !db.find_keyspace(statement.name)) return {};
     keyspace& space = modifiable_keyspace(db, statement.name);
     const auto before = std::pair{space.replication, space.durable_writes};
-    if (given.replication) space.replication = replication_of(db, statement.name, *given.replication);
+    if (given.replication)
+        space.replication = replication_of(db, statement.name, *given.replication, space.replication);
     space.durable_writes = given.durable_writes.value_or(space.durable_writes);
     if (before == std::pair{space.replication, space.durable_writes}) return {};
     return publish(db, {.change = schema_change::verb::updated, .keyspace = statement.name});
@@ -100,9 +106,13 @@ answer change(database& db, const ast::alter_keyspace& statement) {
 
 answer change(database& db, const ast::drop_keyspace& statement) {
     if (statement.if_exists && !db.find_keyspace(statement.name)) return {};
-    for (const auto& [name, each] : modifiable_keyspace(db, statement.name).tables) ++each->revision;
+    using verb = schema_change::verb;
+    const keyspace& space = modifiable_keyspace(db, statement.name);
+    for (const auto& [name, each] : space.tables) publish(db, verb::dropped, *each);
+    for (const auto& [name, each] : space.types)
+        publish(db, {verb::dropped, schema_change::object::type, space.name, name});
     db.keyspaces.erase(statement.name);
-    return publish(db, {.change = schema_change::verb::dropped, .keyspace = statement.name});
+    return publish(db, {.change = verb::dropped, .keyspace = statement.name});
 }
 
 answer change(database& db, const ast::use& statement) {

@@ -47,10 +47,10 @@ bool is_name_character(char each) noexcept {
            (each >= 'A' && each <= 'Z');
 }
 
-void check_object_name(std::string_view what, std::string_view name, std::size_t longest) {
+void check_object_name(errc code, std::string_view what, std::string_view name, std::size_t longest) {
     if (name.size() <= longest && std::ranges::all_of(name, is_name_character)) return;
-    reject_invalid(R"({} name must be at most {} letters, digits and underscores (got "{}"))", what, longest,
-                   name);
+    reject(code, R"({} name must be at most {} letters, digits and underscores (got "{}"))", what, longest,
+           name);
 }
 
 void reject_existing(std::string keyspace, std::string table) {

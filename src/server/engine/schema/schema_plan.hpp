@@ -3,6 +3,8 @@
 #include <functional>
 #include <string_view>
 
+#include <cql/error.hpp>
+
 #include "server/engine/compiler.hpp"
 
 /// What the statements about the schema share.
@@ -32,8 +34,8 @@ schema_change publish(database& db, schema_change change);
 /// The same for a table. Unless it is new, the statements that were prepared on it are then stale.
 schema_change publish(database& db, schema_change::verb what, table& changed);
 
-/// Throws `errc::invalid_query` unless `name` is fit for a keyspace, table or index, which `what` says.
-void check_object_name(std::string_view what, std::string_view name, std::size_t longest);
+/// Throws `code` unless `name` is fit for a keyspace, table or index, which `what` says.
+void check_object_name(errc code, std::string_view what, std::string_view name, std::size_t longest);
 [[nodiscard]] bool is_name_character(char each) noexcept;
 
 /// `table` is empty for a keyspace.

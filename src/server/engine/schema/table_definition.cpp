@@ -1,7 +1,9 @@
 #include "server/engine/schema/table_definition.hpp"
 
 #include <algorithm>
+#include <set>
 
+#include "server/engine/limits.hpp"
 #include "server/engine/schema/table_options.hpp"
 #include "server/engine/schema/type_names.hpp"
 #include "server/rejection.hpp"
@@ -52,6 +54,10 @@ column_definition define_column(const keyspace& space, const ast::declaration& d
     return {declaration.name, std::move(of), multi_cell, declaration.is_static ? static_ : regular};
 }
 
+void check_column_count(std::size_t count) {
+    if (count > limits::columns) reject_invalid("A table may have at most {} columns", limits::columns);
+}
+
 void check_fits(const table& target, const column_definition& column, bool is_of_counters) {
     if (column.is_static() && target.clustering_key().empty()) {
         reject_invalid(
@@ -66,9 +72,11 @@ void check_fits(const table& target, const column_definition& column, bool is_of
 }
 
 std::shared_ptr<table> define_table(database& db, const keyspace& space, const ast::create_table& statement) {
+    check_column_count(statement.columns.size());
     std::vector<column_definition> columns;
+    std::set<std::string_view> names;
     for (const ast::declaration& declaration : statement.columns) {
-        if (std::ranges::find(columns, declaration.name, &column_definition::name) != columns.end()) {
+        if (!names.insert(declaration.name).second) {
             reject_invalid("Duplicate column '{}' declaration for table '{}'", declaration.name,
                            statement.target.name);
         }

@@ -11,6 +11,7 @@ namespace cql::server {
 
 /// A static or regular column.
 [[nodiscard]] column_definition define_column(const keyspace& space, const ast::declaration& declaration);
+void check_column_count(std::size_t count);
 /// Throws unless `target`, which may be new, can take such a column.
 void check_fits(const table& target, const column_definition& column, bool is_of_counters);
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "server/engine/schema/schema_plan.hpp"
 #include "server/engine/schema/table_definition.hpp"
@@ -15,7 +16,7 @@ constexpr std::size_t longest_name = 222;
 
 answer create(database& db, const ast::create_table& statement, const execution& /*call*/) {
     const auto& [keyspace_name, name] = statement.target;
-    check_object_name("Table", name, longest_name);
+    check_object_name(errc::config_error, "Table", name, longest_name);
     keyspace& space = modifiable_keyspace(db, keyspace_name);
     if (space.tables.contains(name)) {
         if (statement.if_not_exists) return {};
@@ -49,33 +50,33 @@ void check_against_dropped(const table& target, const column_definition& added) 
 /// Each of these checks all that it is asked before it does any of it, and says whether there was anything.
 bool add_columns(const keyspace& space, table& target, const ast::alteration& statement) {
     std::vector<column_definition> added;
+    std::set<std::string_view> names;
     for (const ast::declaration& declaration : statement.added) {
         column_definition column = define_column(space, declaration);
-        if (target.find_column(column.name) ||
-            std::ranges::count(added, column.name, &column_definition::name) != 0) {
+        if (target.find_column(column.name) || !names.insert(declaration.name).second) {
             if (statement.lenient) continue;
             reject_invalid("Column with name '{}' already exists", column.name);
         }
         check_fits(target, column, target.has_counters());
         check_against_dropped(target, column);
         added.push_back(std::move(column));
+        check_column_count(target.columns().size() + added.size());
     }
     for (column_definition& column : added) target.add_column(std::move(column));
     return !added.empty();
 }
 
 bool drop_columns(table& target, const ast::alteration& statement, std::int64_t timestamp) {
-    std::vector<std::string_view> dropped;
+    std::set<std::string_view> dropped;
     for (const std::string& name : statement.dropped) {
-        if (std::ranges::count(dropped, name) != 0 || (statement.lenient && !target.find_column(name)))
-            continue;
+        if (statement.lenient && !target.find_column(name)) continue;
         const column_definition& column = target.column(name);
         if (column.is_key()) reject_invalid("Cannot drop PRIMARY KEY column {}", name);
         if (column.multi_cell && column.type.id() == type_id::udt) {
             reject_invalid("Cannot drop non-frozen column {} of user type {}", name, spell(column));
         }
         check_not_indexed(target, name);
-        dropped.push_back(name);
+        dropped.insert(name);
     }
     for (const std::string_view name : dropped) target.drop_column(name, timestamp);
     return !dropped.empty();
@@ -110,7 +111,7 @@ answer alter(database& db, const ast::alter_table& statement, const execution& c
     table& target = *db.table_named(keyspace_name, name);
     const keyspace& space = modifiable_keyspace(db, keyspace_name);
     const bool has_changed = add_columns(space, target, statement) ||
-                             drop_columns(target, statement, db.new_timestamp(call.now)) ||
+                             drop_columns(target, statement, db.new_timestamp(call.write_time())) ||
                              rename_columns(target, statement) || set_options(target, statement);
     return has_changed ? answer{publish(db, verb::updated, target)} : answer{};
 }

@@ -1,17 +1,16 @@
 #include "server/engine/schema/type_names.hpp"
 
+#include "server/engine/limits.hpp"
 #include "server/rejection.hpp"
 #include "types/native_types.hpp"
 
 namespace cql::server {
 namespace {
 
-/// User types that hold each other twice would otherwise double in size with each statement.
-constexpr std::size_t max_parts = 10'000;
-
 void count_parts(const type& whole, int depth, std::size_t& parts) {
-    if (depth >= type::max_depth || ++parts > max_parts) {
-        reject_invalid("A type may be nested at most {} deep, and have {} parts", type::max_depth, max_parts);
+    if (depth >= type::max_depth || ++parts > limits::type_parts) {
+        reject_invalid("A type may be nested at most {} deep, and have {} parts", type::max_depth,
+                       limits::type_parts);
     }
     for (const type& part : whole.parameters()) count_parts(part, depth + 1, parts);
 }

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <set>
 
+#include "server/engine/limits.hpp"
 #include "server/engine/schema/schema_plan.hpp"
 #include "server/engine/schema/type_names.hpp"
 #include "server/rejection.hpp"
@@ -35,13 +37,23 @@ public:
         names_.push_back(field.name);
         types_.push_back(of);
         unfrozen_.push_back(multi_cell);
+        if (names_.size() == limits::type_parts)
+            reject_invalid("A type may have at most {} parts", limits::type_parts);
     }
 
-    void rename(const std::string& from, const std::string& to) {
-        if (!has(from)) reject_invalid("Unknown field {} in user type {}", from, name_.name);
-        if (from != to && has(to)) reject_invalid("Duplicate field name {} in type {}", to, name_.name);
-        check_key_size(to.size());
-        *std::ranges::find(names_, from) = to;
+    /// All at once, so that two fields can swap their names.
+    void rename(const ast::alteration& statement) {
+        const std::vector<std::string> before = names_;
+        for (const auto& [from, to] : statement.renamed) {
+            check_key_size(to.size());
+            if (const auto found = std::ranges::find(before, from); found != before.end()) {
+                names_[static_cast<std::size_t>(found - before.begin())] = to;
+            } else if (!statement.lenient) {
+                reject_invalid("Unknown field {} in user type {}", from, name_.name);
+            }
+        }
+        if (std::set(names_.begin(), names_.end()).size() != names_.size())
+            reject_invalid("Duplicate field name in type {}", name_.name);
     }
 
     [[nodiscard]] user_type finish() const {
@@ -108,16 +120,18 @@ answer alter(database& db, const ast::alter_type& statement, const execution& /*
     for (const ast::declaration& field : statement.added) {
         if (!statement.lenient || !made.has(field.name)) made.add(space, field);
     }
-    for (const auto& [from, to] : statement.renamed) {
-        if (!statement.lenient || made.has(from)) made.rename(from, to);
-    }
+    made.rename(statement);
     const user_type changed = made.finish();
     if (changed.type == current->type) return {};
     check_users(space, changed.type, !statement.added.empty());
 
-    for (auto& [name, other] : space.types) other.type = with_user_type(other.type, changed.type);
     space.types.at(statement.target.name) = changed;
     schema_change news = publish_type(db, verb::updated, statement.target);
+    for (auto& [name, other] : space.types) {
+        if (name == statement.target.name || !involves_user_type(other.type, statement.target.name)) continue;
+        other.type = with_user_type(other.type, changed.type);
+        publish_type(db, verb::updated, {space.name, name});
+    }
     for (const auto& [name, user] : space.tables) {
         if (user->update(changed.type)) publish(db, verb::updated, *user);
     }

@@ -23,17 +23,43 @@ bool is_written_as(const ast::term& literal, const type& of) noexcept {
     }
 }
 
+/// Cassandra takes one of any length; this server, only one byte.
+bool is_blob_for_tinyint(const detail::scalar_literal& constant, const type& as) noexcept {
+    return as.id() == type_id::tinyint && constant.is == detail::scalar_literal::kind::hex;
+}
+
+blob encode(const detail::scalar_literal& constant, const type& as) {
+    return is_blob_for_tinyint(constant, as) ? detail::validated(as, constant.encode(type_id::blob))
+                                             : constant.encode(as);
+}
+
 }  // namespace
+
+bool suits(const detail::scalar_literal& constant, const type& as) noexcept {
+    return constant.suits(as) || is_blob_for_tinyint(constant, as);
+}
 
 operand::operand(compilation& unit, const ast::term& term, std::string receiver, type of)
     : receiver_{std::move(receiver)}, type_{std::move(of)} {
-    compile(unit, term);
+    if (++unit.operands > ast::max_terms)
+        reject_invalid("A statement may have at most {} terms", ast::max_terms);
+    compile(unit, term, type_);
 }
 
-void operand::compile(compilation& unit, const ast::term& term) {
+void operand::compile(compilation& unit, const ast::term& term, const type& hinted) {
+    const auto check_assignable = [&](std::string_view name, const type& given) {
+        if (is_assignable(given, hinted)) return;
+        reject_invalid("Type error: cannot assign {} of type {} to {} of type {}", name, to_string(given),
+                       receiver_, to_string(hinted));
+    };
     if (term.is == kind::null) return;
     if (term.is == kind::tuple && term.items.size() == 1 && type_.id() != type_id::tuple) {
-        return compile(unit, term.items.front());
+        return compile(unit, term.items.front(), hinted);
+    }
+    if (term.is == kind::hint) {
+        const type narrower = resolve_hint(unit, term).type;
+        check_assignable("a hinted term", narrower);
+        return compile(unit, term.items.front(), narrower);
     }
     if (term.is == kind::marker) {
         marker_ = term.marker;
@@ -41,17 +67,18 @@ void operand::compile(compilation& unit, const ast::term& term) {
         markers.resize(std::max(markers.size(), term.marker + 1));
         markers[term.marker] = unit.describe(term.name.empty() ? receiver_ : term.name, type_);
     } else if (term.is == kind::constant) {
+        if (!suits(term.constant, hinted)) {
+            reject_invalid(R"(Invalid constant ({}) for "{}" of type {})", term.constant.text, receiver_,
+                           to_string(hinted));
+        }
         try {
-            literal_ = term.constant.encode(type_);
+            literal_ = encode(term.constant, type_);
         } catch (const error& problem) {
             reject_invalid(R"(Invalid constant ({}) for "{}" of type {}: {})", term.constant.text, receiver_,
                            to_string(type_), problem.what());
         }
     } else if (std::optional<typed_term> typed = compile_typed(unit, term)) {
-        if (!is_assignable(typed->type, type_)) {
-            reject_invalid("Type error: cannot assign {} of type {} to {} of type {}", typed->name,
-                           to_string(typed->type), receiver_, to_string(type_));
-        }
+        check_assignable(typed->name, typed->type);
         formula_ = std::move(typed->formula);
     } else {
         compile_items(unit, term);

@@ -9,6 +9,9 @@
 
 namespace cql::server {
 
+/// Whether that kind of constant can stand for a value of the type.
+[[nodiscard]] bool suits(const detail::scalar_literal& constant, const type& as) noexcept;
+
 /// A term that has been checked against the type it must have, and gives its value for each request.
 class operand {
 public:
@@ -29,7 +32,8 @@ public:
     [[nodiscard]] blob require(const scope& in) const;
 
 private:
-    void compile(compilation& unit, const ast::term& term);
+    /// As in Cassandra, a term must fit the hint that it is behind, but is read as the receiver's type.
+    void compile(compilation& unit, const ast::term& term, const type& hinted);
     void compile_items(compilation& unit, const ast::term& literal);
     [[nodiscard]] std::vector<const ast::term*> items_in_order(const ast::term& literal) const;
     [[nodiscard]] std::string item_name(std::size_t index) const;

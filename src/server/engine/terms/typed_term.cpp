@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "server/engine/schema/type_names.hpp"
 #include "server/engine/terms/functions.hpp"
 #include "server/rejection.hpp"
 
@@ -31,6 +30,8 @@ typed_term column_term(const column_definition& column) {
 
 /// `writetime()` or `ttl()`.
 typed_term cell_term(compilation& unit, const ast::term& call) {
+    if (call.items.size() == 1 && (call.items[0].is == kind::element || call.items[0].is == kind::field))
+        not_implemented(call.name + "() of an element or field");
     if (call.items.size() != 1 || call.items[0].is != kind::column) {
         reject_invalid("The function {} takes one column, and only in a selector", call.name);
     }
@@ -59,7 +60,7 @@ std::vector<function> best_overloads(std::vector<function> overloads, const ast:
             const ast::term& given = call.items[i];
             const bool fits =
                 typed[i] ? typed[i]->type == wanted || (!exactly && is_assignable(typed[i]->type, wanted))
-                         : !exactly && (given.is != kind::constant || given.constant.suits(wanted));
+                         : !exactly && (given.is != kind::constant || suits(given.constant, wanted));
             if (!fits) return true;
         }
         return false;
@@ -87,10 +88,13 @@ typed_term call_term(compilation& unit, const ast::term& call) {
     for (std::size_t i = 0; i < typed.size(); ++i) {
         names.push_back(typed[i] ? typed[i]->name : spell_untyped(call.items[i]));
         const std::string receiver = fmt::format("arg{}(system.{})", i, call.name);
-        arguments.push_back(typed[i]
-                                ? std::move(typed[i]->formula)
-                                : std::bind_front(&operand::evaluate, operand{unit, call.items[i], receiver,
-                                                                              chosen.parameters[i]}));
+        const ast::term& item = call.items[i];
+        const bool is_hinted_value =
+            item.is == kind::hint && (item.items[0].is == kind::constant || item.items[0].is == kind::marker);
+        arguments.push_back(
+            typed[i] && !is_hinted_value
+                ? std::move(typed[i]->formula)
+                : std::bind_front(&operand::evaluate, operand{unit, item, receiver, chosen.parameters[i]}));
     }
     return {fmt::format("system.{}({})", call.name, detail::join(names, std::identity{})), chosen.result,
             [arguments = std::move(arguments), body = chosen.body](const scope& in) -> value {
@@ -105,11 +109,11 @@ typed_term call_term(compilation& unit, const ast::term& call) {
 }
 
 typed_term hinted_term(compilation& unit, const ast::term& hint) {
-    const type of = resolve_type(unit.db.keyspace_named(unit.opened().keyspace()), *hint.hinted).type;
+    const type of = resolve_hint(unit, hint).type;
     const ast::term& item = hint.items.front();
     const std::string name =
         fmt::format("({}){}", to_string(of), item.is == kind::column ? item.name : spell_untyped(item));
-    return {name, of, std::bind_front(&operand::evaluate, operand{unit, item, name, of})};
+    return {name, of, std::bind_front(&operand::evaluate, operand{unit, item, "[selection]", of})};
 }
 
 typed_term field_term(compilation& unit, const ast::term& picking) {
@@ -149,6 +153,10 @@ std::optional<typed_term> compile_typed(compilation& unit, const ast::term& term
         case kind::element: return element_term(unit, term);
         default: return std::nullopt;
     }
+}
+
+declared_type resolve_hint(const compilation& unit, const ast::term& hint) {
+    return resolve_type(unit.db.keyspace_named(unit.opened().keyspace()), hint.hinted.value());
 }
 
 bool is_assignable(const type& from, const type& to) noexcept {

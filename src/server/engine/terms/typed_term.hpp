@@ -1,5 +1,6 @@
 #pragma once
 
+#include "server/engine/schema/type_names.hpp"
 #include "server/engine/terms/operand.hpp"
 
 namespace cql::server {
@@ -13,6 +14,9 @@ struct typed_term {
 
 /// Empty unless `term` is a column, a part of one, a call or has a type hint.
 [[nodiscard]] std::optional<typed_term> compile_typed(compilation& unit, const ast::term& term);
+
+/// The type in the parentheses of `hint`.
+[[nodiscard]] declared_type resolve_hint(const compilation& unit, const ast::term& hint);
 
 /// Whether the bytes of every value of `from` are taken as a value of `to`.
 [[nodiscard]] bool is_assignable(const type& from, const type& to) noexcept;

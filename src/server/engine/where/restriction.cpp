@@ -71,6 +71,8 @@ choices restriction::compile_tuple(compilation& unit, const ast::relation& relat
     choices compiled{unit, relation.is, relation.value, name, tuple_.emplace(type::tuple(std::move(parts)))};
 
     const bool has_many = relation.is == comparison::in;
+    if (has_many && relation.value.is == ast::term::kind::marker && relation.value.name.empty())
+        unit.signature.markers[relation.value.marker].name = "in" + name;
     for (const ast::term& tuple :
          has_many ? std::span{relation.value.items} : std::span{&relation.value, 1}) {
         if (tuple.is != ast::term::kind::tuple) continue;

@@ -2,12 +2,17 @@
 
 #include <algorithm>
 
+#include "server/engine/limits.hpp"
 #include "server/rejection.hpp"
 
 namespace cql::server {
 namespace {
 
-constexpr std::size_t max_relations = 1000;
+std::size_t size_of(std::span<const key> keys) noexcept {
+    std::size_t size = 0;
+    for (const key& each : keys) size += size_of_key(each) + each.size() * sizeof(blob);
+    return size;
+}
 
 /// Every combination of the values that `parts` name, each once and in the order of the columns.
 std::vector<key> combinations(std::span<const restriction* const> parts, const scope& in) {
@@ -24,6 +29,7 @@ std::vector<key> combinations(std::span<const restriction* const> parts, const s
             continue;
         }
         check_combinations(prefixes.size() * choices.size());
+        check_expanded_size(size_of(prefixes) * choices.size() + size_of(choices) * prefixes.size());
         std::vector<key> longer;
         for (const key& prefix : prefixes) {
             for (const key& choice : choices)
@@ -75,13 +81,20 @@ std::vector<slice> intersection(std::span<const slice> left, std::span<const sli
 }  // namespace
 
 void check_combinations(std::size_t count) {
-    constexpr std::size_t most = 100'000;
-    if (count > most) reject_invalid("The IN restrictions make more than {} combinations", most);
+    if (count > limits::keys)
+        reject_invalid("The IN restrictions make more than {} combinations", limits::keys);
+}
+
+void check_expanded_size(std::size_t bytes) {
+    if (bytes > limits::expanded_size) {
+        reject_invalid("The keys or writes of the request come to more than {} MiB",
+                       limits::expanded_size >> 20);
+    }
 }
 
 restrictions::restrictions(compilation& unit, std::span<const ast::relation> where) : table_{unit.opened()} {
-    if (where.size() > max_relations)
-        reject_invalid("A WHERE clause may have at most {} relations", max_relations);
+    if (where.size() > limits::relations)
+        reject_invalid("A WHERE clause may have at most {} relations", limits::relations);
     for (const ast::relation& relation : where) {
         restriction added{unit, relation};
         for (const restriction& earlier : all_) added.check_beside(earlier);
@@ -130,11 +143,13 @@ void restrictions::set_key_markers(signature& of) const {
 }
 
 bool restrictions::check_read(bool allow_filtering) const {
+    // Cassandra looks only at the first vector that is restricted.
+    const auto vector = std::ranges::find_if(table_.columns(), [this](const column_definition& column) {
+        return !column.is_key() && column.type.id() == type_id::vector && restricts(column);
+    });
     for (const auto& [name, index] : table_.indexes) {
-        const column_definition& column = table_.column(index.column);
-        if (column.type.id() == type_id::vector && restricts(column)) {
+        if (vector != table_.columns().end() && index.column == vector->name)
             reject_invalid("Vector indexes only support ANN queries");
-        }
     }
     const auto is_indexed = [this](const restriction& each) { return one_index_serves({&each}); };
     const bool has_index = std::ranges::any_of(all_, is_indexed);
@@ -197,13 +212,15 @@ std::vector<key> restrictions::clustering_prefixes(const scope& in) const {
 }
 
 std::vector<slice> restrictions::slices(const scope& in) const {
-    std::vector<key> limits;
-    for (const restriction* end : range_) limits.push_back(end->evaluate(in).front());
+    std::vector<key> ends;
+    for (const restriction* end : range_) ends.push_back(end->evaluate(in).front());
     std::vector<slice> found;
-    for (const key& prefix : clustering_prefixes(in)) {
+    const std::vector<key> prefixes = clustering_prefixes(in);
+    check_expanded_size(prefixes.size() * size_of(ends));
+    for (const key& prefix : prefixes) {
         std::vector<slice> rows{{{prefix, false}, {prefix, true}}};
         for (std::size_t i = 0; i < range_.size(); ++i) {
-            rows = intersection(rows, slices_of(prefix, *range_[i], limits[i]), table_.data().clustering());
+            rows = intersection(rows, slices_of(prefix, *range_[i], ends[i]), table_.data().clustering());
         }
         std::ranges::move(rows, std::back_inserter(found));
     }

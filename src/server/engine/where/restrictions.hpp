@@ -12,6 +12,8 @@ struct token_bound {
 
 /// Throws `errc::invalid_query` if IN restrictions name more keys than one statement may.
 void check_combinations(std::size_t count);
+/// The same for the bytes that they make of its keys or its writes.
+void check_expanded_size(std::size_t bytes);
 
 /// A WHERE clause, as the partitions and rows that the primary key picks, and the filters for the rest.
 class restrictions {

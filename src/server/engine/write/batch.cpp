@@ -41,7 +41,10 @@ public:
         const auto is_elsewhere = [&](const auto& each) {
             return &each->target() != &writes_.front()->target();
         };
-        if (std::ranges::any_of(writes_, is_elsewhere)) unit.signature.key_markers.clear();
+        // Cassandra names the key's markers only if all markers are of one table, which the batch's own is
+        // not.
+        if (std::ranges::any_of(writes_, is_elsewhere) || (timestamp_ && timestamp_->marker()))
+            unit.signature.key_markers.clear();
     }
 
     answer run(database& db, const execution& call) const override {

@@ -15,29 +15,14 @@ constexpr std::size_t batch_size_to_warn = std::size_t{5} << 10;
 constexpr std::size_t batch_size_to_fail = std::size_t{50} << 10;
 constexpr std::size_t unlogged_partitions_to_warn = 10;
 
-/// About as Cassandra counts it: the values, and the times that go with each row and cell.
-std::size_t size_of(const mutation& change) noexcept {
-    constexpr std::size_t row_overhead = 28;
-    constexpr std::size_t cell_overhead = 20;
-    std::size_t size = 0;
-    for (const row_update& update : change.rows) {
-        size += row_overhead;
-        for (const cell_write& each : update.cells)
-            size += cell_overhead + each.path.size() + (each.cell.content ? each.cell.content->size() : 0);
-    }
-    return size;
-}
-
-void check_batch_size(std::span<const pending_write> pending, batch_type type, const execution& call) {
+void check_batch_size(const pending_writes& pending, batch_type type, const execution& call) {
     std::set<std::pair<std::string_view, std::string_view>> partitions;
-    std::size_t size = 0;
-    for (const auto& [target, change] : pending) {
+    for (const auto& [target, change] : pending.mutations)
         partitions.emplace(target->keyspace(), detail::as_text(change.where.routing_key));
-        size += size_of(change);
-    }
+    const std::size_t size = pending.size;
     if (partitions.size() <= 1) return;
     if (size > batch_size_to_fail) reject_invalid("Batch too large");
-    const table& first = *pending.front().target;
+    const table& first = *pending.mutations.front().target;
     if (size > batch_size_to_warn) {
         call.warn(fmt::format("Batch for [{}.{}] is of size {}, exceeding specified threshold of {} by {}.",
                               first.keyspace(), first.name(), size, batch_size_to_warn,
@@ -87,17 +72,17 @@ answer commit(database& db, std::span<const bound_write> writes, const execution
     }
     // A conditional write takes its time from the coordinator, whatever the client says.
     const std::int64_t timestamp =
-        call.timestamp && !is_conditional ? *call.timestamp : db.new_timestamp(call.now);
-    std::vector<pending_write> pending;
+        call.timestamp && !is_conditional ? *call.timestamp : db.new_timestamp(call.write_time());
+    pending_writes pending;
     for (const auto& [statement, values] : writes)
         statement->add_writes(pending, {db, call, values}, timestamp);
-    for (pending_write& each : pending) {
+    for (pending_write& each : pending.mutations) {
         // In Cassandra, a conditional batch can so delete a partition or range, and write into it.
         for (range_tombstone& deletion : each.change.tombstones)
-            deletion.deleted_at -= is_conditional && deletion.deleted_at != never ? 1 : 0;
+            deletion.deleted_at -= is_conditional ? 1 : 0;
     }
     if (batch) check_batch_size(pending, *batch, call);
-    apply(db, pending, call);
+    apply(db, pending.mutations, call);
     return verdict ? answer{std::move(*verdict)} : answer{};
 }
 

@@ -38,8 +38,11 @@ conditions_check::conditions_check(database& db, std::span<const bound_write> wr
 
 void conditions_check::add_demands(const bound_write& write) {
     const write_statement& statement = *write.statement;
+    reads_regulars_ |= statement.changes_rows();
+    reads_statics_ |= statement.is_conditional() && statement.changes_statics();
     if (statement.must_exist().has_value()) add_demand(row_of(write), statement.must_exist());
     for (const condition& each : statement.conditions()) {
+        tested_.insert(each.column().name);
         add_demand(each.column().is_static() ? std::nullopt : row_of(write), std::nullopt);
     }
 }
@@ -74,15 +77,8 @@ bool conditions_check::holds() const {
 }
 
 bool conditions_check::is_read(const column_definition& column) const {
-    return column.is_key() || std::ranges::any_of(writes_, [&](const bound_write& write) {
-               const write_statement& statement = *write.statement;
-               if (column.is_static() ? statement.is_conditional() && statement.changes_statics()
-                                      : statement.changes_rows())
-                   return true;
-               return std::ranges::any_of(statement.conditions(), [&](const condition& each) {
-                   return each.column().name == column.name;
-               });
-           });
+    return column.is_key() || (column.is_static() ? reads_statics_ : reads_regulars_) ||
+           tested_.contains(column.name);
 }
 
 const row* conditions_check::find(const std::optional<key>& clustering_key) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "server/engine/write/write_statement.hpp"
 
@@ -42,6 +43,9 @@ private:
     const partition* stored_ = nullptr;
     std::map<key, demand, key_order> rows_;
     std::optional<demand> statics_;
+    std::set<std::string_view> tested_;  ///< The columns that have conditions.
+    bool reads_regulars_ = false;
+    bool reads_statics_ = false;
 };
 
 }  // namespace cql::server

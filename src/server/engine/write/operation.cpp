@@ -1,6 +1,6 @@
 #include "server/engine/write/operation.hpp"
 
-#include <algorithm>
+#include <set>
 
 #include "server/engine/terms/typed_term.hpp"
 #include "server/rejection.hpp"
@@ -29,6 +29,10 @@ operation::operation(compilation& unit, const ast::operation& written)
         receiver += "." + *target.field;
     } else {
         value_type_ = check_whole();
+    }
+    if (written.value.is == ast::term::kind::hint && !element_ && !field_ && is_collection(value_type_) &&
+        resolve_hint(unit, written.value).multi_cell != (column_.multi_cell && value_type_ == column_.type)) {
+        reject_invalid("The hint is not the type of {}, which is {}", column_.name, spell(column_));
     }
     if (is_ != kind::erase) value_.emplace(unit, written.value, std::move(receiver), value_type_);
 }
@@ -73,9 +77,9 @@ bool operation::reads() const noexcept {
 
 void operation::add_writes(std::vector<cell_write>& out, const scope& in, const row* current,
                            lifetime life) const {
+    if (element_ || field_) return write_part(out, in, current, life);
     if (value_ && value_->is_unset(in)) return;
     value content = value_ ? value_->evaluate(in) : std::nullopt;
-    if (element_ || field_) return write_part(out, in, current, std::move(content), life);
     if (is_ == kind::erase) {
         return out.push_back({&column_,
                               column_.multi_cell ? cell_kind::clear : cell_kind::whole,
@@ -95,27 +99,41 @@ void operation::add_writes(std::vector<cell_write>& out, const scope& in, const 
     }
 }
 
-void operation::write_part(std::vector<cell_write>& out, const scope& in, const row* current, value content,
+void operation::write_part(std::vector<cell_write>& out, const scope& in, const row* current,
                            lifetime life) const {
     const bool is_list = column_.type.id() == type_id::list;
     if (is_list && is_ == kind::erase && element_->is_unset(in)) return;
     blob path = field_    ? encode_integer(*field_)
-                : is_list ? place_in_list(in, current)
+                : is_list ? place_in_list(in, list_after(out, in, current))
                           : element_->require(in);
+    if (value_ && value_->is_unset(in)) return;
+    value content = value_ ? value_->evaluate(in) : std::nullopt;
     if (!content) life.expires_at = lifetime::forever;
     out.push_back({&column_, cell_kind::element, {std::move(content), life}, std::move(path)});
 }
 
-blob operation::place_in_list(const scope& in, const row* current) const {
+/// As in Cassandra, an edit of a list sees those that come before it in its statement.
+row operation::list_after(std::span<const cell_write> earlier, const scope& in, const row* current) const {
+    row edited;
+    if (current) {
+        for (const element* each : current->live_elements(column_, in.call.seconds()))
+            edited.write({&column_, cell_kind::element, each->second, each->first}, never);
+    }
+    for (const cell_write& each : earlier) {
+        if (each.column->position == column_.position) edited.write(each, never);
+    }
+    return edited;
+}
+
+blob operation::place_in_list(const scope& in, const row& current) const {
     const auto index = decode_integer<std::int32_t>(element_->require(in));
-    const auto items =
-        current ? current->live_elements(column_, in.call.seconds()) : std::vector<const element*>{};
+    const auto items = current.live_elements(column_, in.call.seconds());
     if (items.empty())
         reject_invalid("Attempted to change an element of the list {}, which is null", column_.name);
     if (index < 0 || index >= std::ssize(items)) {
         reject_invalid("List index {} out of bound, list has size {}", index, items.size());
     }
-    return items[static_cast<std::size_t>(index)]->path;
+    return items[static_cast<std::size_t>(index)]->first;
 }
 
 void operation::subtract(std::vector<cell_write>& out, const scope& in, const row* current,
@@ -126,9 +144,12 @@ void operation::subtract(std::vector<cell_write>& out, const scope& in, const ro
     const std::vector<value> unwanted = items_of(value_type_, content);
     if (column_.type.id() != type_id::list) {
         for (const value& path : unwanted) erase(*path);
-    } else if (current) {
-        for (const element* each : current->live_elements(column_, in.call.seconds())) {
-            if (std::ranges::count(unwanted, each->cell.content) != 0) erase(each->path);
+    } else {
+        const row edited = list_after(out, in, current);
+        std::set<std::string_view> sought;
+        for (const value& item : unwanted) sought.insert(detail::as_text(*item));
+        for (const element* each : edited.live_elements(column_, in.call.seconds())) {
+            if (sought.contains(detail::as_text(*each->second.content))) erase(each->first);
         }
     }
 }

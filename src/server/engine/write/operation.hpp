@@ -23,12 +23,13 @@ private:
     [[nodiscard]] type check_whole() const;
     [[nodiscard]] type compile_element(compilation& unit, const ast::term& element);
 
-    void write_part(std::vector<cell_write>& out, const scope& in, const row* current, value content,
-                    lifetime life) const;
+    void write_part(std::vector<cell_write>& out, const scope& in, const row* current, lifetime life) const;
     void subtract(std::vector<cell_write>& out, const scope& in, const row* current, const value& content,
                   lifetime life) const;
     void increment(std::vector<cell_write>& out, const value& content, lifetime life) const;
-    [[nodiscard]] blob place_in_list(const scope& in, const row* current) const;
+    [[nodiscard]] row list_after(std::span<const cell_write> earlier, const scope& in,
+                                 const row* current) const;
+    [[nodiscard]] blob place_in_list(const scope& in, const row& current) const;
 
     column_definition column_;
     kind is_;

@@ -15,6 +15,32 @@ using role = column_definition::role;
 /// In January 2038. Cassandra 5.0 stores no later one, unless it is told to give up its older format.
 constexpr std::int64_t last_expiry = std::numeric_limits<std::int32_t>::max() - 1;
 
+constexpr std::size_t row_overhead = 28;
+constexpr std::size_t cell_overhead = 20;
+
+std::size_t size_of(const row_update& update) noexcept {
+    std::size_t size = row_overhead + (update.clustering_key ? size_of_key(*update.clustering_key) : 0);
+    for (const cell_write& each : update.cells)
+        size += cell_overhead + each.path.size() + (each.cell.content ? each.cell.content->size() : 0);
+    return size;
+}
+
+/// A legacy index keeps each value as a key.
+void check_indexed_sizes(const table& target, const row_update& update) {
+    using part = index_definition::part;
+    for (const auto& [name, index] : target.indexes) {
+        for (const cell_write& each : update.cells) {
+            if (index.is_storage_attached() || !each.cell.content || each.column->name != index.column)
+                continue;
+            const bool has_path =
+                index.of == part::keys || index.of == part::entries || each.column->type.id() == type_id::set;
+            const std::size_t size =
+                (has_path ? each.path.size() : 0) + (index.of == part::keys ? 0 : each.cell.content->size());
+            if (size >= UINT16_MAX) reject_invalid("Cannot index value of size {} for index {}", size, name);
+        }
+    }
+}
+
 /// For an INSERT, its values for the primary key.
 std::vector<ast::relation> where_of(const table& target, const ast::write& written) {
     if (written.is != ast::write::kind::insert) return written.where;
@@ -103,8 +129,7 @@ answer write_statement::run(database& db, const execution& call) const {
     return commit(db, {&alone, 1}, call);
 }
 
-void write_statement::add_writes(std::vector<pending_write>& out, const scope& in,
-                                 std::int64_t timestamp) const {
+void write_statement::add_writes(pending_writes& out, const scope& in, std::int64_t timestamp) const {
     const bool is_ranged = !statics_only_ && !where_.names_rows();
     const bool is_on_partition =
         is_ == kind::erase && operations_.empty() && !where_.restricts(role::clustering);
@@ -120,20 +145,26 @@ void write_statement::add_writes(std::vector<pending_write>& out, const scope& i
         if (is_ranged && !operations_.empty())
             reject_invalid("Range deletions are not supported for specific columns");
         mutation change{partition_position::of(table_->scheme(), partition_key), std::move(partition_key)};
-        for (const slice& range : ranges)
+        for (const slice& range : ranges) {
             change.tombstones.push_back({range, life.written_at, is_on_partition});
-        for (const key& clustering_key : rows)
-            change.rows.push_back(update_of(clustering_key, change, in, life));
-        // As in Cassandra, once for each row, which shows when it appends or counts.
-        for (std::size_t i = 0; changes_statics_ && i < std::max<std::size_t>(rows.size(), 1); ++i) {
-            change.rows.push_back(update_of(std::nullopt, change, in, life));
+            check_expanded_size(out.size += row_overhead + size_of_key(range.start.prefix) +
+                                            size_of_key(range.end.prefix));
         }
-        out.push_back({table_.get(), std::move(change)});
+        const auto add_update = [&](std::optional<key> clustering_key) {
+            change.rows.push_back(update_of(std::move(clustering_key), change, in, life));
+            check_expanded_size(out.size += size_of(change.rows.back()));
+        };
+        for (const key& clustering_key : rows) add_update(clustering_key);
+        // As in Cassandra, once for each row, which shows when it appends or counts.
+        for (std::size_t i = 0; changes_statics_ && i < std::max<std::size_t>(rows.size(), 1); ++i)
+            add_update(std::nullopt);
+        out.mutations.push_back({table_.get(), std::move(change)});
     }
 }
 
 lifetime write_statement::evaluate_lifetime(const scope& in, std::int64_t timestamp) const {
     lifetime life{integer_option<std::int64_t>(timestamp_, in).value_or(timestamp)};
+    if (life.written_at == never) reject_invalid("Out of bound timestamp, must be above {}", never);
     std::int32_t ttl = default_ttl_;
     if (ttl_ && !ttl_->is_unset(in)) ttl = decode_integer<std::int32_t>(ttl_->evaluate(in).value_or(blob{}));
     if (ttl < 0) reject_invalid("A TTL must be greater or equal to 0, but was {}", ttl);
@@ -152,9 +183,7 @@ row_update write_statement::update_of(std::optional<key> clustering_key, const m
                                       const scope& in, lifetime life) const {
     row_update update{std::move(clustering_key)};
     if (update.clustering_key) {
-        std::size_t size = 0;
-        for (const blob& part : *update.clustering_key) size += part.size();
-        check_key_size(size);
+        check_key_size(size_of_key(*update.clustering_key));
         if (is_ == kind::insert) update.marker = life;
         if (is_ == kind::erase && operations_.empty()) update.deleted_at = life.written_at;
     }
@@ -164,6 +193,7 @@ row_update write_statement::update_of(std::optional<key> clustering_key, const m
         const partition* const stored = each.reads() ? table_->data().find(in_partition.where) : nullptr;
         each.add_writes(update.cells, in, stored ? stored->find(update.clustering_key) : nullptr, life);
     }
+    check_indexed_sizes(*table_, update);
     return update;
 }
 

@@ -12,6 +12,12 @@ struct pending_write {
     mutation change;
 };
 
+/// All that a request is to change.
+struct pending_writes {
+    std::vector<pending_write> mutations;
+    std::size_t size = 0;  ///< About as Cassandra counts it: the values, and the times that go with them.
+};
+
 /// An INSERT, UPDATE or DELETE, alone or in a batch.
 class write_statement final : public plan {
 public:
@@ -22,7 +28,7 @@ public:
     [[nodiscard]] table& target() const noexcept { return *table_; }
     [[nodiscard]] bool has_timestamp() const noexcept { return timestamp_.has_value(); }
     /// What it would do, with `timestamp` unless it has its own. Nothing is changed yet.
-    void add_writes(std::vector<pending_write>& out, const scope& in, std::int64_t timestamp) const;
+    void add_writes(pending_writes& out, const scope& in, std::int64_t timestamp) const;
 
     // The rest is for conditional writes, each of which is to one row.
     [[nodiscard]] bool is_conditional() const noexcept { return must_exist_ || !conditions_.empty(); }
