@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from pathlib import Path
 from random import Random
 
 from cql_types import TYPE_NAMES
@@ -16,8 +17,9 @@ from tables import Table
 from wire import ROWS, Answer, Connection, Request
 
 LEFT_OUT = 77  # the status by which ctest knows a skipped test
-READ_FAILURE = 0x1300
+SERVER_ERROR, READ_FAILURE = 0x0000, 0x1300
 INDEX_SECONDS = 60
+REPLICATION = "replication = {'class': 'SimpleStrategy', 'replication_factor': 1}"
 
 # Each must occur in a statement that succeeds.
 PHRASES = """
@@ -73,7 +75,12 @@ class Comparison:
 
     def run(self, request: Request) -> bool:
         """Returns whether it succeeded."""
-        ours, theirs = self.reference.ask(request), self.ask_cassandra(request)
+        theirs = self.ask_cassandra(request)
+        if theirs.error == SERVER_ERROR:
+            print(f"left out, as Cassandra fails with {self.cassandra.message}: {request.text}")
+            self.totals["left out"] += 1
+            return False
+        ours = self.reference.ask(request)
         self.totals["statements"] += 1
         if ours != theirs:
             raise MismatchError(
@@ -123,6 +130,8 @@ class Comparison:
         found = [
             f"{name} never occurred" for name in [*CLAUSES, *TYPE_NAMES] if not self.features[name]
         ]
+        if 1000 * self.totals["left out"] > self.totals["statements"]:
+            found.append("Cassandra failed on more than one statement in 1,000")
         if 2 * self.totals["succeeded"] <= self.totals["statements"]:
             found.append("most statements failed")
         if 2 * self.totals["SELECTs with rows"] < self.totals["SELECTs"]:
@@ -130,11 +139,41 @@ class Comparison:
         return found
 
 
+def compare_cases(both: Comparison, urls: list[str]) -> int:
+    """Runs cases.cql, and compares the events that it causes. Returns the number of mismatches."""
+    keyspace = f"cases_{os.getpid()}"
+    watchers = [Connection(url) for url in urls]
+    for watcher in watchers:
+        watcher.watch_schema()
+    lines = Path(__file__).with_name("cases.cql").read_text(encoding="utf-8").splitlines()
+    mismatches = 0
+    for line in [
+        f"CREATE KEYSPACE <ks> WITH {REPLICATION}",
+        "USE <ks>",
+        *lines,
+        "DROP KEYSPACE <ks>",
+    ]:
+        if not line or line.startswith("--"):
+            continue
+        text = re.sub(r"<(\d+) bytes>", lambda size: "x" * int(size[1]), line)
+        try:
+            both.run(Request(text.replace("<ks>", keyspace), prepare="?" in text))
+        except MismatchError as mismatch:
+            mismatches += 1
+            print(re.sub("x{99,}", "x...", str(mismatch)), "", sep="\n", flush=True)
+    # Those of one statement come in no fixed order.
+    ours, theirs = (Counter(watcher.schema_events(keyspace)) for watcher in watchers)
+    if ours != theirs:
+        mismatches += 1
+        print(f"events\n  reference: {ours - theirs}\n  Cassandra: {theirs - ours}\n")
+    print(f"cases.cql: {both.totals['statements']} statements, {ours.total()} events")
+    return mismatches + both.totals["left out"]
+
+
 def compare(both: Comparison, seed: int, statements: int, per_table: int) -> int:
     """Returns the number of mismatches. Each ends its table, whose data may differ from then on."""
     keyspace = f"differential_{os.getpid()}"
-    replication = "replication = {'class': 'SimpleStrategy', 'replication_factor': 1}"
-    both.run(Request(f"CREATE KEYSPACE {keyspace} WITH {replication}"))
+    both.run(Request(f"CREATE KEYSPACE {keyspace} WITH {REPLICATION}"))
     both.run(Request(f"ALTER KEYSPACE {keyspace} WITH durable_writes = false"))
     both.run(Request(f"USE {keyspace}"))
     mismatches = number = 0
@@ -182,10 +221,11 @@ def main() -> int:
         [args.server, "--port", "0"], stdout=subprocess.PIPE, text=True
     ) as server:
         try:
-            both = Comparison(
-                Connection(server.stdout.readline().split()[1]), cassandra, args.every_write
-            )
-            mismatches = compare(both, args.seed, args.statements, args.per_table)
+            own_url = server.stdout.readline().split()[1]
+            reference = Connection(own_url)
+            mismatches = compare_cases(Comparison(reference, cassandra, False), [own_url, url])
+            both = Comparison(reference, cassandra, args.every_write)
+            mismatches += compare(both, args.seed, args.statements, args.per_table)
         finally:
             server.terminate()
     for counts in both.features, both.totals:

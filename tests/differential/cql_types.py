@@ -25,9 +25,9 @@ LITERALS = {
     "time": ["'00:00:00'", "'13:30:54.234'", "86399999999999"],
     "timestamp": ["'2011-02-03 04:05+0000'", "-1", "86400000", f"toTimestamp({TIMEUUIDS[1]})"],
     "timeuuid": [*TIMEUUIDS, "minTimeuuid('2015-01-01 00:00+0000')", "maxTimeuuid(1500000000000)"],
-    "tinyint": ["-128", "5", "127"],
+    "tinyint": ["-128", "5", "127", "0x81"],
     "uuid": [*TIMEUUIDS[:2], "123e4567-e89b-42d3-a456-556642440000"],
-    "varint": ["-129", "0", "128", "123456789012345678901234567890"],
+    "varint": ["-129", "0", "(int) 128", "123456789012345678901234567890"],
 }
 COLLECTIONS = ("list", "set", "map")
 TYPE_NAMES = [*LITERALS, *COLLECTIONS, "counter", "tuple", "vector", "user type", "frozen"]

@@ -10,6 +10,7 @@ from tables import Column, Table
 T = TypeVar("T")
 RANGES = ["<", "<=", ">", ">="]
 SLIP = 0.015
+EQUAL_BY_BYTES = ("ascii", "bigint", "blob", "date", "inet", "int", "text", "time", "timestamp")
 
 
 class Statements:
@@ -29,9 +30,9 @@ class Statements:
         if isinstance(of, Column) and of.name in self.pinned:
             return self.pinned[of.name]
         if self.maybe(SLIP / 3):
-            # Cassandra takes any constant for a tuple, and a blob for a tinyint.
+            # Cassandra takes some constants for a tuple, and a blob of any length for a tinyint.
             has_parts = (of.type if isinstance(of, Column) else of).parts
-            constants = [text for name in LITERALS if name != "blob" for text in LITERALS[name]]
+            constants = [text for pool in LITERALS.values() for text in pool if text != "0xCAFE"]
             return "[[]]" if has_parts else self.chance.choice(constants)
         return of.literal(self.chance)
 
@@ -108,6 +109,8 @@ class Statements:
             forms = [f"{name} CONTAINS {self.value(kind.parts[-1])}"]
             if kind.name == "map":
                 forms.append(f"{name} CONTAINS KEY {self.value(kind.parts[0])}")
+            # In a condition, Cassandra compares a map's value as if it had the type of the keys.
+            if kind.name == "map" and (not in_if or kind.parts[0].name in EQUAL_BY_BYTES):
                 forms.append(f"{name}[{self.value(kind.parts[0])}] = {value(kind.parts[1])}")
             if kind.name == "list" and in_if:
                 forms.append(f"{name}[{self.chance.randint(0, 2)}] {sign} {value(kind.parts[0])}")
@@ -185,6 +188,8 @@ class Statements:
         changes = [f"{name} = {name} + ", f"{name} += ", f"{name} = {name} - "]
         if kind.name == "counter" or (self.table.timed and self.maybe(SLIP)):
             return self.chance.choice(changes) + self.value(kind)
+        if kind.name == "list" and not kind.frozen and self.maybe(0.3):
+            return f"{name} = {name} + {self.value(kind)}"
         if not self.has_parts(column):
             return f"{name} = {self.nullable(kind)}"
         if kind.name == "user type" or self.maybe(0.05 if kind.name == "set" else 0.3):
@@ -287,6 +292,8 @@ class Statements:
             # Beside token(), Cassandra may not apply a filter on the partition key.
             by_token = any(relation.startswith("token") for relation in relations)
             columns = table.values if by_token or self.maybe(0.75) else table.columns
+            # In a static collection, its filters also find the items that are deleted or expired.
+            columns = [c for c in columns if c.type.frozen or not c.static]
             relations += [
                 self.test(c, False) for c in self.some(columns, self.chance.choice([1, 1, 2]))
             ]
