@@ -4,6 +4,7 @@
 #   cassandra.sh start [--nodes N] [--version V]   begins from empty data
 #   cassandra.sh restart                           the same nodes, with their data
 #   cassandra.sh stop
+#   cassandra.sh node N stop|kill|start|freeze|thaw
 #
 # CQLPP_CASSANDRA_JVM_OPTIONS adds to, or overrides, cassandra/jvm.options.
 set -euo pipefail
@@ -106,6 +107,18 @@ await() {
     done
 }
 
+# signal NAME DIRECTORY
+signal() { if is_running "$2"; then kill "-$1" "$(<"$2/pid")" || true; fi; }
+
+await_end() {
+    local deadline=$((SECONDS + stop_seconds))
+    while is_running "$1"; do
+        ((SECONDS < deadline)) || signal KILL "$1"
+        sleep 0.1
+    done
+    rm -f "$1/pid"
+}
+
 # ---- The cluster ---------------------------------------------------------------------------------
 
 require_free_ports() {
@@ -159,17 +172,32 @@ start() {
 }
 
 stop() {
-    local node deadline=$((SECONDS + stop_seconds))
+    local node
     for node in "$cluster"/node*; do
-        if is_running "$node"; then kill "$(<"$node/pid")" || true; fi
+        signal TERM "$node"
+        signal CONT "$node"
     done
-    for node in "$cluster"/node*; do
-        while is_running "$node"; do
-            ((SECONDS < deadline)) || kill -KILL "$(<"$node/pid")" || true
-            sleep 0.1
-        done
-        rm -f "$node/pid"
-    done
+    for node in "$cluster"/node*; do await_end "$node"; done
+}
+
+node() {
+    local nodes version java jars node=$cluster/node${1:-}
+    [[ $# == 2 && -d $node ]] || die "cassandra node takes the number of a node that start made, and an action"
+    case $2 in
+    stop) signal TERM "$node" && await_end "$node" ;;
+    kill) signal KILL "$node" && await_end "$node" ;;
+    freeze) signal STOP "$node" ;;
+    thaw) signal CONT "$node" ;;
+    start)
+        ! is_running "$node" || die "node $1 is already running"
+        read -r nodes version <"$cluster/shape"
+        java=$(find_java) jars=$home/$version
+        launch "$1"
+        await answers_cql "$1"
+        await sees_all_peers "$1"
+        ;;
+    *) die "a node can stop, kill, start, freeze or thaw, not '$2'" ;;
+    esac
 }
 
 restart() {
@@ -182,10 +210,10 @@ restart() {
 }
 
 case ${1:-} in
-start) "$@" ;;
+start | node) "$@" ;;
 stop | restart)
     (($# == 1)) || die "cassandra $1 takes no options: it acts on the nodes that start made"
     "$1"
     ;;
-*) die "usage: ./dev cassandra start [--nodes N] [--version V] | stop | restart" ;;
+*) die "usage: ./dev cassandra start [--nodes N] [--version V] | stop | restart | node N ACTION" ;;
 esac

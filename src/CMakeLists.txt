@@ -1,7 +1,7 @@
 add_library(cqlpp)
 add_library(cqlpp::cqlpp ALIAS cqlpp)
 cqlpp_add_folders(cqlpp base types protocol topology policy io/asio connection control session)
-target_sources(cqlpp PRIVATE io/reactor.cpp io/timer.cpp io/uuid_clock.cpp)
+target_sources(cqlpp PRIVATE io/reactor.cpp io/threads.cpp io/timer.cpp io/uuid_clock.cpp)
 target_compile_features(cqlpp PUBLIC cxx_std_20)
 target_compile_definitions(cqlpp PRIVATE CQLPP_VERSION="${PROJECT_VERSION}")
 target_include_directories(cqlpp

@@ -1,4 +1,5 @@
 cqlpp_require("catch2 or libcatch2-dev" Catch2)
+cqlpp_require(libcli11-dev CLI11)
 set(CQLPP_PYTHON "" CACHE FILEPATH "A Python with cassandra-driver, to test cqlpp-server against")
 
 add_library(test-support STATIC)
@@ -30,17 +31,35 @@ add_test(NAME unit COMMAND unit-tests)
 cqlpp_test_program(simulation)
 add_test(NAME simulation COMMAND simulation-tests)
 
+cqlpp_test_program(threads)
+add_test(NAME threads COMMAND threads-tests "~[fork]")
+add_test(NAME fork COMMAND threads-tests "[fork]")
+set_tests_properties(unit threads PROPERTIES LABELS threaded)
+
+# Two halves, to run side by side. A sanitizer makes a seed several times slower, so it gets fewer.
+add_executable(simulator)
+cqlpp_add_folders(simulator simulator)
+target_include_directories(simulator PRIVATE .)
+target_link_libraries(simulator PRIVATE cqlpp::testing spdlog::spdlog CLI11::CLI11)
+foreach(first 1 501)
+    add_test(NAME simulator-from-${first} COMMAND simulator --first ${first} --seeds $<IF:$<BOOL:${CQLPP_SANITIZERS}>,100,500>)
+    set_tests_properties(simulator-from-${first} PROPERTIES ENVIRONMENT "ASAN_OPTIONS=abort_on_error=1;UBSAN_OPTIONS=abort_on_error=1")
+endforeach()
+
 # The same program runs on the reference server and, under the label `cassandra`, on CQLPP_TEST_CLUSTER.
 cqlpp_test_program(integration)
 foreach(version 3 4 5)
     add_test(NAME integration-v${version} COMMAND integration-tests)
     add_test(NAME cassandra-v${version} COMMAND integration-tests)
     set_tests_properties(integration-v${version} PROPERTIES
-        ENVIRONMENT "CQLPP_TEST_PROTOCOL=${version};CQLPP_TEST_SERVER=reference")
+        ENVIRONMENT "CQLPP_TEST_PROTOCOL=${version};CQLPP_TEST_SERVER=reference" LABELS threaded)
     set_tests_properties(cassandra-v${version} PROPERTIES
         ENVIRONMENT "CQLPP_TEST_PROTOCOL=${version};CQLPP_TEST_SERVER=external"
         LABELS cassandra RESOURCE_LOCK cassandra SKIP_RETURN_CODE 77)
 endforeach()
+
+# ./dev chaos runs it.
+cqlpp_test_program(chaos)
 
 add_subdirectory(fuzz)
 
@@ -57,6 +76,8 @@ add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${
 
 if(CQLPP_BUILD_EXAMPLES)
     add_test(NAME demo COMMAND demo)
+    add_test(NAME own-policy COMMAND own-policy)
+    set_tests_properties(own-policy PROPERTIES PASS_REGULAR_EXPRESSION "4:00 us.8:00 eu.*16:00 eu.20:00 us")
     add_test(NAME cassandra-demo COMMAND sh -c [[test -n "$CQLPP_TEST_CLUSTER" || exit 77; "$0" "$CQLPP_TEST_CLUSTER"]] $<TARGET_FILE:demo>)
     set_tests_properties(cassandra-demo PROPERTIES LABELS cassandra RESOURCE_LOCK cassandra SKIP_RETURN_CODE 77)
 endif()

@@ -13,6 +13,7 @@
 #include <cql/load_balancing.hpp>
 #include <cql/reconnection.hpp>
 #include <cql/retry.hpp>
+#include <cql/speculation.hpp>
 #include <cql/trace.hpp>
 
 namespace spdlog {
@@ -42,6 +43,10 @@ struct settings {
     std::chrono::nanoseconds connect_timeout = std::chrono::seconds{5};
     std::chrono::nanoseconds heartbeat_interval = std::chrono::seconds{30};
     std::chrono::nanoseconds schema_agreement_timeout = std::chrono::seconds{10};
+    std::chrono::nanoseconds refresh_interval = std::chrono::minutes{5};
+    bool connect_in_background = false;
+    double retry_budget = 0.1;
+    std::size_t connections_per_node = 1;
     std::size_t request_budget = std::size_t{64} << 20;
     std::size_t max_request_size = std::size_t{16} << 20;
     std::size_t requests_per_connection = 2048;
@@ -49,6 +54,8 @@ struct settings {
     policy_factory<load_balancing_policy> load_balancing;
     policy_factory<retry_policy> retry;
     policy_factory<reconnection_policy> reconnection;
+    policy_factory<speculation_policy> speculation;
+    std::function<endpoint(const endpoint&)> translate_address;
     double trace_fraction = 0;
     std::function<void(const trace&)> on_sampled_trace;
     std::shared_ptr<spdlog::logger> logger;
@@ -73,6 +80,14 @@ public:
     config& keyspace(std::string name) { return set(values_.keyspace, std::move(name)); }
     /// For the default load balancing; needed if the contact points are in several datacenters.
     config& local_datacenter(std::string name) { return set(values_.local_datacenter, std::move(name)); }
+    /// For nodes behind NAT: gives the address to dial for the one that a node advertises. It is called for
+    /// every node whenever the cluster is read, on a thread of the session's, one call at a time.
+    config& translate_address(std::function<endpoint(const endpoint& advertised)> translator) {
+        return set(values_.translate_address, std::move(translator));
+    }
+    /// Has `connect` give the session at once, and look for the cluster until it is there. Requests wait for
+    /// it within their timeouts; see also `session::ready`.
+    config& connect_in_background(bool on = true) { return set(values_.connect_in_background, on); }
     /// Uses this version or fails, instead of the highest that each node speaks.
     config& protocol(protocol_version version) { return set(values_.protocol, version); }
 
@@ -97,6 +112,11 @@ public:
     config& heartbeat_interval(std::chrono::nanoseconds idle) {
         return set(values_.heartbeat_interval, idle);
     }
+    /// How often the nodes and the schema version are read although no event asked for it. Events can be
+    /// lost.
+    config& refresh_interval(std::chrono::nanoseconds interval) {
+        return set(values_.refresh_interval, interval);
+    }
     /// How long a schema change waits for the live nodes to agree, within its own timeout.
     config& schema_agreement_timeout(std::chrono::nanoseconds limit) {
         return set(values_.schema_agreement_timeout, limit);
@@ -110,7 +130,9 @@ public:
     config& max_request_size(std::size_t bytes) { return set(values_.max_request_size, bytes); }
     /// How many requests one connection carries at once, up to 32,000. The rest wait their turn.
     config& requests_per_connection(std::size_t count) { return set(values_.requests_per_connection, count); }
-    /// Each has its own loop, with its own connection to every node.
+    /// For each loop, up to 64. A request takes the least busy.
+    config& connections_per_node(std::size_t count) { return set(values_.connections_per_node, count); }
+    /// Each has its own loop, with its own connections to every node.
     config& io_threads(std::size_t count) { return set(values_.io_threads, count); }
 
     config& load_balancing(policy_factory<load_balancing_policy> policy) {
@@ -120,6 +142,13 @@ public:
     config& reconnection(policy_factory<reconnection_policy> policy) {
         return set(values_.reconnection, std::move(policy));
     }
+    config& speculation(policy_factory<speculation_policy> policy) {
+        return set(values_.speculation, std::move(policy));
+    }
+    /// Limits the retries and speculative attempts that do not help to this fraction of recent requests, and
+    /// ten a second for each loop. Past that a request fails with the error that it has, or waits for its
+    /// answer.
+    config& retry_budget(double fraction) { return set(values_.retry_budget, fraction); }
 
     /// Traces a random `fraction` (0 to 1) of the requests that do not set `traced`, and gives the traces of
     /// those that succeed to `handler`, on their loops. Sampling pauses while a loop is fetching 64 traces.

@@ -30,6 +30,7 @@ enum class errc : std::int32_t {
     no_node_available,
     timeout,
     overloaded,
+    cancelled,
     closed,
     would_deadlock,
     wrong_value_count,
@@ -70,6 +71,8 @@ enum class errc : std::int32_t {
     unprepared = 0x12500,
 };
 
+/// The enumerator's name, such as `write_timeout`.
+[[nodiscard]] std::string_view to_string(errc code) noexcept;
 [[nodiscard]] const std::error_category& error_category() noexcept;
 [[nodiscard]] inline std::error_code make_error_code(errc code) noexcept {
     return {static_cast<int>(code), error_category()};

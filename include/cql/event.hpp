@@ -8,9 +8,10 @@
 
 namespace cql {
 
-/// A node joined or left the cluster, or the session gained or lost its connection to one.
+/// A node joined or left the cluster or has a new address, or the session gained or lost its connection to
+/// one.
 struct node_change {
-    enum class verb : std::uint8_t { added, removed, up, down };
+    enum class verb : std::uint8_t { added, removed, up, down, moved };
 
     verb change = verb::added;
     cql::node node;

@@ -54,7 +54,8 @@ public:
         if (!ready()) {
             if (const auto refusal = state_->wait(std::nullopt)) return *refusal;
         }
-        const std::unique_ptr<detail::future_state<T>> finished{state_.release()};
+        const std::unique_ptr<detail::future_state<T>, detail::future_state_base::releaser> finished{
+            state_.release()};
         return std::move(*finished->outcome);
     }
 
@@ -65,6 +66,11 @@ public:
         }
         return ready();
     }
+
+    /// Asks for the work to stop, and returns at once. The future still completes, soon: with
+    /// `errc::cancelled`, whose `outcome()` says whether a request may have run, or as it would have anyway.
+    /// In a coroutine it cancels what is being awaited, and all that is awaited later.
+    void cancel() { state().cancel(); }
 
     /// Calls `function(expected<T>)` on the session's loop, never from inside this call; but where there is
     /// no loop (the session has closed, or its config was refused), here and now. It must not block. What it
@@ -116,14 +122,37 @@ template <class T>
 class promise {
 public:
     explicit promise(ref<executor> home) : state_{new future_state<T>{std::move(home)}} {}
+    /// A cancellation before `set` has `on_cancel` called on the loop.
+    template <std::invocable Handler>
+    promise(ref<executor> home, Handler on_cancel)
+        : state_{new interruptible<Handler>{std::move(home), std::move(on_cancel)}} {}
 
     [[nodiscard]] future<T> get_future() noexcept { return future_access::adopt(state_.get()); }
     /// Only the first call counts.
     void set(expected<T> outcome) noexcept {
-        if (state_) state_.release()->complete(std::move(outcome));
+        if (!state_) return;
+        state_->follow(nullptr);
+        state_.release()->complete(std::move(outcome));
+    }
+
+    /// These two only before `set`.
+    [[nodiscard]] bool cancel_requested() const noexcept { return state_->cancel_requested(); }
+    /// Passes a cancellation on to `step`.
+    template <class Other>
+    void follow(const future<Other>& step) {
+        state_->follow(future_access::state(step).share());
     }
 
 private:
+    template <class Handler>
+    struct interruptible final : future_state<T> {
+        interruptible(ref<executor> home, Handler handler)
+            : future_state<T>{std::move(home)}, on_interrupt{std::move(handler)} {}
+        void interrupt() noexcept override { on_interrupt(); }
+
+        Handler on_interrupt;
+    };
+
     struct fail {
         void operator()(future_state<T>* state) const noexcept { state->complete(broken_promise()); }
     };
@@ -144,6 +173,7 @@ template <class T, class Function, class Outcome = std::invoke_result_t<Function
 future<Outcome> transform(future<T> source, Function function) {
     promise<Outcome> done{future_access::state(source).home()};
     future<Outcome> outcome = done.get_future();
+    done.follow(source);
     source.then([done = std::move(done), function = std::move(function)](expected<T> value) mutable {
         try {
             done.set(function(*std::move(value)));
@@ -163,7 +193,10 @@ public:
     future<T> get_return_object() noexcept { return future_access::adopt(state_); }
     [[nodiscard]] std::suspend_never initial_suspend() const noexcept { return {}; }
     void unhandled_exception() { state_->outcome.emplace(error::from_current_exception()); }
-    void adopt_home(executor* loop) noexcept { state_->adopt_home(loop); }
+    void await(future_state_base& next) noexcept {
+        state_->adopt_home(next.home());
+        if (!next.ready()) state_->follow(next.share());
+    }
 
     /// Frees the frame first, so that whoever sees the outcome also sees the parameters destroyed.
     auto final_suspend() noexcept {
@@ -172,6 +205,7 @@ public:
             void await_suspend(std::coroutine_handle<> frame) const noexcept {
                 future_state<T>* const finished = state;
                 frame.destroy();
+                finished->follow(nullptr);
                 finished->publish();
             }
         };
@@ -207,9 +241,7 @@ public:
     template <class Promise>
     bool await_suspend(std::coroutine_handle<Promise> frame) {
         future_state<T>& state = future_access::state(awaited_);
-        if constexpr (requires { frame.promise().adopt_home(state.home()); }) {
-            frame.promise().adopt_home(state.home());
-        }
+        if constexpr (requires { frame.promise().await(state); }) frame.promise().await(state);
         frame_ = frame;
         return state.attach(*this);
     }

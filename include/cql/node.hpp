@@ -10,8 +10,9 @@ namespace cql {
 
 /// A member of the cluster, as one snapshot saw it.
 struct node {
-    uuid host_id;  ///< Its identity: the address can change.
-    cql::endpoint endpoint;
+    uuid host_id;              ///< Its identity: the address can change.
+    cql::endpoint endpoint;    ///< Where the session connects to.
+    cql::endpoint advertised;  ///< What the cluster says that is, before any translation.
     std::string datacenter;
     std::string rack;
     std::string release_version;

@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <string_view>
 
+#include <cql/error.hpp>
 #include <cql/node.hpp>
 
 namespace cql {
@@ -21,6 +23,18 @@ template <class Policy, class... Args>
     return [... args = std::move(args)] { return std::make_unique<Policy>(args...); };
 }
 
+/// How one sending of a request went. Valid only during the call that receives it.
+struct finished_attempt {
+    const cql::node& node;
+    std::chrono::nanoseconds latency;
+    /// Null if it succeeded. `errc::timeout` if it had no answer when its request timed out, or when a later
+    /// attempt succeeded.
+    const cql::error* error = nullptr;
+};
+
+/// Ends a `policy_context::watch_attempts` when it is destroyed.
+using attempt_watch = std::shared_ptr<const void>;
+
 /// What a policy may know of its loop. Time and chance come from here, so that a simulation can replay them.
 class policy_context {
 public:
@@ -33,6 +47,15 @@ public:
     [[nodiscard]] virtual std::chrono::system_clock::time_point wall_time() const noexcept = 0;
     /// A number from 0 up to, but not including, `bound`, which must not be 0.
     [[nodiscard]] virtual std::uint64_t random(std::uint64_t bound) noexcept = 0;
+
+    /// Has `handler`, which must not throw, hear of each attempt on this loop.
+    [[nodiscard]] virtual attempt_watch watch_attempts(
+        std::function<void(const finished_attempt&)> handler) = 0;
+    /// Has the load-balancing policy's `update` called again within `delay`, so that it can give other
+    /// distances. Connections are then opened and drained to match.
+    virtual void reconsider(std::chrono::nanoseconds delay) = 0;
+    /// Writes a warning to the session's log.
+    virtual void log(std::string_view message) const noexcept = 0;
 
 protected:
     ~policy_context() = default;

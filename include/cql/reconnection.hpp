@@ -17,6 +17,9 @@ public:
     [[nodiscard]] virtual std::chrono::nanoseconds delay(std::size_t attempt, policy_context& context) = 0;
 };
 
+/// Always waits `delay`. Throws `errc::bad_config` unless that is above zero.
+[[nodiscard]] policy_factory<reconnection_policy> constant_reconnection(std::chrono::nanoseconds delay);
+
 /// Doubles the delay from `first` up to `longest`, and takes a random time between half of it and all of it,
 /// so that clients do not return in step. Throws `errc::bad_config` unless 0 < `first` <= `longest`.
 [[nodiscard]] policy_factory<reconnection_policy> exponential_reconnection(

@@ -11,6 +11,7 @@
 #include <cql/event.hpp>
 #include <cql/future.hpp>
 #include <cql/metadata.hpp>
+#include <cql/metrics.hpp>
 #include <cql/result.hpp>
 #include <cql/statement.hpp>
 #include <cql/stream.hpp>
@@ -79,6 +80,14 @@ public:
 
     /// The nodes and schema as last seen. It shows this session's own schema changes once they complete.
     [[nodiscard]] cql::metadata metadata() const;
+
+    [[nodiscard]] cql::metrics metrics() const;
+
+    /// Whether every loop is connected to a node now, and the session is not closing.
+    [[nodiscard]] bool is_ready() const noexcept;
+    /// Completes once `is_ready()`, however long that takes. Fails if the session closes, or if the
+    /// load-balancing policy refuses the cluster.
+    future<void> ready() const;
 
     /// Calls `handler` on a loop, one event at a time, after `metadata()` has come to show the event.
     subscription on_event(std::function<void(const event&)> handler) const;

@@ -69,15 +69,26 @@ public:
     void send_event(node_event what, const cql::endpoint& about);
     void send_event(const schema_change& change);
 
-    /// Lets virtual time pass, with all that happens in it. Throws `errc::invalid_argument` with sockets.
+    /// These four need virtual time, and throw `errc::invalid_argument` with sockets.
+    /// Lets time pass, with all that happens in it.
     void advance(std::chrono::nanoseconds time);
+    /// A callback may call it too.
+    [[nodiscard]] std::chrono::steady_clock::time_point now() const;
+    /// While this is on, nothing gets through between clients and the node's present address, and nobody is
+    /// told. What was sent meanwhile arrives afterwards. The other nodes still count it as up.
+    void partition(std::size_t node, bool on = true);
+    /// Sets what a host name resolves to; with no addresses, it is unknown.
+    void set_host(const std::string& name, std::vector<inet> addresses);
 
     /// Starts or stops keeping the requests that nodes receive, including those that faults hit.
     void record_requests(bool on = true);
     /// Those kept since the last call, in the order of their arrival.
     [[nodiscard]] std::vector<received_request> take_requests();
 
-    void add_fault(fault rule);
+    /// Returns a number for `fault_hits`.
+    std::size_t add_fault(fault rule);
+    /// How many requests it has been applied to, also after `clear_faults`.
+    [[nodiscard]] std::size_t fault_hits(std::size_t fault) const;
     /// Answers that are held stay so.
     void clear_faults();
     /// Sends the answers that `hold` has kept, each connection's in order, and ends `stop_reading`.

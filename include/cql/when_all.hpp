@@ -30,16 +30,22 @@ public:
 
 private:
     struct part final : task {
-        part(gathering& owner, future<T> awaited) noexcept : whole{&owner}, source{std::move(awaited)} {}
+        part(gathering& owner, future<T> awaited)
+            : whole{&owner}, source{std::move(awaited)}, to_cancel{future_access::state(source).share()} {}
         void run() noexcept override { whole->count_down(1); }
 
         gathering* whole;
         future<T> source;
+        future_state_base::pin to_cancel;
     };
+
+    void on_cancel() noexcept override {
+        for (const part& each : parts_) each.to_cancel->cancel();
+    }
 
     [[nodiscard]] const error* failure() const noexcept override {
         for (const expected<T>& each : **this->outcome) {
-            if (!each) return &each.error();
+            if (!each && each.error().code() != errc::cancelled) return &each.error();
         }
         return nullptr;
     }
@@ -59,7 +65,8 @@ private:
 }  // namespace detail
 
 /// Waits for every future of a range, which it takes over, and gives each one's outcome in the same order.
-/// One failure does not end the wait, and the returned future itself does not fail.
+/// One failure does not end the wait, and the returned future itself does not fail. Cancelling it cancels
+/// each.
 template <class Futures,
           class T = typename std::iter_value_t<decltype(std::begin(std::declval<Futures&>()))>::value_type>
 future<std::vector<expected<T>>> when_all(Futures&& futures) {

@@ -8,59 +8,67 @@
 namespace cql {
 namespace {
 
-std::string_view describe(errc code) noexcept {
+struct wording {
+    std::string_view name;
+    std::string_view description;
+};
+
+wording wording_of(errc code) noexcept {
     switch (code) {
-        case errc::bad_config: return "bad configuration";
-        case errc::invalid_argument: return "invalid argument";
-        case errc::unknown_host: return "unknown host";
-        case errc::unknown_keyspace: return "unknown keyspace";
-        case errc::connect_failed: return "cannot connect";
-        case errc::unsupported_protocol: return "unsupported protocol";
-        case errc::wrong_cluster: return "node of another cluster";
-        case errc::connection_lost: return "connection lost";
-        case errc::malformed_message: return "malformed message";
-        case errc::no_node_available: return "no node available";
-        case errc::timeout: return "timed out";
-        case errc::overloaded: return "request budget used up";
-        case errc::closed: return "session closed";
-        case errc::would_deadlock: return "would deadlock";
-        case errc::wrong_value_count: return "wrong number of values";
-        case errc::type_mismatch: return "type mismatch";
-        case errc::no_such_column: return "no such column";
-        case errc::null_value: return "null value";
-        case errc::bad_value: return "value does not fit its type";
-        case errc::no_rows: return "no rows";
-        case errc::too_many_rows: return "too many rows";
-        case errc::more_pages: return "result has more pages";
-        case errc::statement_changed: return "prepared statement changed";
-        case errc::not_traced: return "not traced";
-        case errc::not_conditional: return "not a conditional write";
-        case errc::bad_cursor: return "bad cursor";
-        case errc::request_too_large: return "request too large";
-        case errc::user_exception: return "exception from application code";
-        case errc::server_error: return "server error";
-        case errc::protocol_error: return "protocol error";
-        case errc::bad_credentials: return "bad credentials";
-        case errc::unavailable: return "too few replicas available";
-        case errc::server_overloaded: return "node overloaded";
-        case errc::bootstrapping: return "node still joining";
-        case errc::truncate_error: return "truncation failed";
-        case errc::write_timeout: return "write timeout";
-        case errc::read_timeout: return "read timeout";
-        case errc::read_failure: return "read failure";
-        case errc::function_failure: return "function failure";
-        case errc::write_failure: return "write failure";
-        case errc::cdc_write_failure: return "change data capture write failure";
-        case errc::cas_write_unknown: return "conditional write of unknown outcome";
-        case errc::syntax_error: return "syntax error";
-        case errc::unauthorized: return "unauthorized";
-        case errc::invalid_query: return "invalid query";
-        case errc::config_error: return "invalid schema options";
-        case errc::already_exists: return "already exists";
-        case errc::unprepared: return "statement not prepared";
+        case errc::bad_config: return {"bad_config", "bad configuration"};
+        case errc::invalid_argument: return {"invalid_argument", "invalid argument"};
+        case errc::unknown_host: return {"unknown_host", "unknown host"};
+        case errc::unknown_keyspace: return {"unknown_keyspace", "unknown keyspace"};
+        case errc::connect_failed: return {"connect_failed", "cannot connect"};
+        case errc::unsupported_protocol: return {"unsupported_protocol", "unsupported protocol"};
+        case errc::wrong_cluster: return {"wrong_cluster", "node of another cluster"};
+        case errc::connection_lost: return {"connection_lost", "connection lost"};
+        case errc::malformed_message: return {"malformed_message", "malformed message"};
+        case errc::no_node_available: return {"no_node_available", "no node available"};
+        case errc::timeout: return {"timeout", "timed out"};
+        case errc::overloaded: return {"overloaded", "request budget used up"};
+        case errc::cancelled: return {"cancelled", "cancelled"};
+        case errc::closed: return {"closed", "session closed"};
+        case errc::would_deadlock: return {"would_deadlock", "would deadlock"};
+        case errc::wrong_value_count: return {"wrong_value_count", "wrong number of values"};
+        case errc::type_mismatch: return {"type_mismatch", "type mismatch"};
+        case errc::no_such_column: return {"no_such_column", "no such column"};
+        case errc::null_value: return {"null_value", "null value"};
+        case errc::bad_value: return {"bad_value", "value does not fit its type"};
+        case errc::no_rows: return {"no_rows", "no rows"};
+        case errc::too_many_rows: return {"too_many_rows", "too many rows"};
+        case errc::more_pages: return {"more_pages", "result has more pages"};
+        case errc::statement_changed: return {"statement_changed", "prepared statement changed"};
+        case errc::not_traced: return {"not_traced", "not traced"};
+        case errc::not_conditional: return {"not_conditional", "not a conditional write"};
+        case errc::bad_cursor: return {"bad_cursor", "bad cursor"};
+        case errc::request_too_large: return {"request_too_large", "request too large"};
+        case errc::user_exception: return {"user_exception", "exception from application code"};
+        case errc::server_error: return {"server_error", "server error"};
+        case errc::protocol_error: return {"protocol_error", "protocol error"};
+        case errc::bad_credentials: return {"bad_credentials", "bad credentials"};
+        case errc::unavailable: return {"unavailable", "too few replicas available"};
+        case errc::server_overloaded: return {"server_overloaded", "node overloaded"};
+        case errc::bootstrapping: return {"bootstrapping", "node still joining"};
+        case errc::truncate_error: return {"truncate_error", "truncation failed"};
+        case errc::write_timeout: return {"write_timeout", "write timeout"};
+        case errc::read_timeout: return {"read_timeout", "read timeout"};
+        case errc::read_failure: return {"read_failure", "read failure"};
+        case errc::function_failure: return {"function_failure", "function failure"};
+        case errc::write_failure: return {"write_failure", "write failure"};
+        case errc::cdc_write_failure: return {"cdc_write_failure", "change data capture write failure"};
+        case errc::cas_write_unknown: return {"cas_write_unknown", "conditional write of unknown outcome"};
+        case errc::syntax_error: return {"syntax_error", "syntax error"};
+        case errc::unauthorized: return {"unauthorized", "unauthorized"};
+        case errc::invalid_query: return {"invalid_query", "invalid query"};
+        case errc::config_error: return {"config_error", "invalid schema options"};
+        case errc::already_exists: return {"already_exists", "already exists"};
+        case errc::unprepared: return {"unprepared", "statement not prepared"};
     }
     return {};
 }
+
+std::string_view describe(errc code) noexcept { return wording_of(code).description; }
 
 class category final : public std::error_category {
 public:
@@ -101,6 +109,8 @@ outcome outcome_of(errc code) noexcept {
 }
 
 }  // namespace
+
+std::string_view to_string(errc code) noexcept { return wording_of(code).name; }
 
 const std::error_category& error_category() noexcept {
     // Never destroyed, because a loop's thread may still use it while the program exits.

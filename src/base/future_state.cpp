@@ -60,7 +60,47 @@ constinit thread_local executor* executor::running = nullptr;
 constinit task* const future_state_base::ready_mark = &ready_object;
 constinit task* const future_state_base::abandoned_mark = &abandoned_object;
 
-future_state_base::~future_state_base() { const ref<executor> share{home(), false}; }
+future_state_base::~future_state_base() {
+    const ref<executor> loop{home(), false};
+    const pin followed{followed_.load(std::memory_order_acquire)};
+}
+
+void future_state_base::destroy() noexcept { delete this; }
+
+class future_state_base::interruption final : public task, public recycled {
+public:
+    explicit interruption(pin target) noexcept : target_{std::move(target)} {}
+
+    void run() noexcept override {
+        const std::unique_ptr<interruption> self{this};
+        if (!target_->ready()) target_->interrupt();
+    }
+
+private:
+    pin target_;
+};
+
+void future_state_base::cancel() noexcept {
+    if (!ready() && !cancelled_.exchange(true)) on_cancel();
+}
+
+void future_state_base::on_cancel() noexcept {
+    cancel_followed();
+    if (executor* const loop = home()) {
+        auto* const pending = new interruption{share()};
+        if (!loop->post(*pending)) delete pending;
+    }
+}
+
+/// It writes `followed_` and then reads `cancelled_`, and `cancel` does the reverse, so one sees the other.
+void future_state_base::follow(pin awaited) noexcept {
+    const pin earlier{followed_.exchange(awaited.release())};
+    if (cancel_requested()) cancel_followed();
+}
+
+void future_state_base::cancel_followed() noexcept {
+    if (const pin awaited{followed_.exchange(nullptr)}) awaited->cancel();
+}
 
 void future_state_base::adopt_home(executor* loop) noexcept {
     if (loop && !home()) home_.store(ref<executor>{loop}.detach(), std::memory_order_release);
@@ -123,8 +163,9 @@ void future_state_base::abandon() noexcept {
 }
 
 void future_state_base::discard() noexcept {
-    if (const error* const unread = failure()) report("nobody read this failure: " + unread->redacted());
-    delete this;
+    if (const error* const unread = failure(); unread && unread->code() != errc::cancelled)
+        report("nobody read this failure: " + unread->redacted());
+    release();
 }
 
 void future_state_base::report_callback_exception() const noexcept {
@@ -140,6 +181,8 @@ void throw_empty_future() {
                 "this future is empty: get(), try_get(), then(), co_await and when_all() each take its "
                 "outcome, which can be done once"};
 }
+
+error was_cancelled() { return {errc::cancelled, "it was cancelled"}; }
 
 error broken_promise() {
     return {errc::closed, "the session closed before this could finish", outcome::unknown};

@@ -13,6 +13,11 @@ namespace {
 /// With this much unsent, requests are better off waiting where they can still go to another node.
 constexpr std::size_t max_backlog = std::size_t{256} << 10;
 constexpr std::size_t max_orphans = 256;
+/// Cancelled and outrun requests are usually answered soon, which is no reason for a new connection.
+constexpr io::duration orphan_grace = std::chrono::seconds{1};
+/// A node that owes answers and says nothing is tested after this, so that a frozen one is found out before
+/// its requests time out.
+constexpr io::duration suspicious_silence = std::chrono::seconds{2};
 
 /// One of the driver's own requests. It frees itself when it ends.
 class timed_call final : public exchange, private io::deadline, public recycled {
@@ -46,8 +51,8 @@ private:
 }  // namespace
 
 connection::connection(io::reactor& loop, const endpoint& peer, connection_settings settings,
-                       connection_owner& owner)
-    : loop_{loop}, owner_{&owner}, peer_{peer}, settings_{std::move(settings)} {
+                       connection_owner& owner, ref<node_record> record)
+    : loop_{loop}, owner_{&owner}, record_{std::move(record)}, peer_{peer}, settings_{std::move(settings)} {
     loop_.schedule(timer_, settings_.connect_timeout);
     dial();
 }
@@ -67,7 +72,9 @@ void connection::on_connected() {
 
 void connection::become_ready() {
     state_ = state::ready;
-    loop_.schedule(timer_, settings_.heartbeat_interval);
+    counted_ = true;
+    ++record_->connections;
+    loop_.schedule(timer_, next_probe());
     loop_.log().debug("connected to {} with protocol v{}", to_string(peer_), static_cast<int>(version()));
     owner_->on_ready(*this);
 }
@@ -99,6 +106,9 @@ void connection::flush() {
     stream_->write(writer_.finish());
     writer_.clear();
     congested_ = stream_->backlog() > max_backlog;
+    if (first_unanswered_write_ || state_ == state::opening) return;
+    first_unanswered_write_ = loop_.recent_time();
+    if (!probing_ && next_probe() < timer_.due()) loop_.schedule(timer_, next_probe());
 }
 
 void connection::on_drained() {
@@ -109,7 +119,8 @@ void connection::on_drained() {
 void connection::on_read(std::size_t size) {
     const ref<connection> keep{this};
     reader_.commit(size);
-    last_read_ = loop_.now();
+    last_read_ = loop_.read_clock();
+    first_unanswered_write_.reset();
     // Told first, so that requests that wait for room go ahead of those that these answers will cause.
     if (owner_) owner_->on_progress();
     try {
@@ -142,6 +153,7 @@ void connection::receive(const protocol::frame& incoming) {
         return receive_unsolicited(incoming);
     if (!slot->receiver) [[unlikely]] {
         streams_.release(id);
+        --record_->orphans;
         return;
     }
     // Decoded before the id is freed, so that a malformed answer fails its request along with the others.
@@ -170,11 +182,20 @@ void connection::receive_unsolicited(const protocol::frame& incoming) {
 
 void connection::abandon(protocol::stream_id id) {
     streams_.abandon(id);
+    if (is_closed()) return;
+    ++record_->orphans;
     if (state_ == state::retired) return retire();
-    if (is_ready() && streams_.orphans() > std::min(max_orphans, settings_.max_in_flight / 2)) {
-        loop_.log().warn("{} requests to {} were never answered", streams_.orphans(), to_string(peer_));
-        wear_out();
-    }
+    if (has_too_many_orphans() && !orphan_timer_.pending()) loop_.schedule(orphan_timer_, orphan_grace);
+}
+
+bool connection::has_too_many_orphans() const noexcept {
+    return is_ready() && streams_.orphans() > std::min(max_orphans, settings_.max_in_flight / 2);
+}
+
+void connection::check_orphans() {
+    if (!has_too_many_orphans()) return;
+    loop_.log().warn("{} requests to {} were never answered", streams_.orphans(), to_string(peer_));
+    wear_out();
 }
 
 void connection::wear_out() {
@@ -201,24 +222,28 @@ void connection::on_timer() {
              fmt::format("{} within {}", connected_ ? "connected, but no CQL handshake" : "no connection",
                          format_duration(settings_.connect_timeout))});
     }
-    const io::instant idle_from = io::after(last_read_, settings_.heartbeat_interval);
-    if (idle_from <= loop_.now()) return probe();
-    loop_.schedule(timer_, idle_from);
+    if (next_probe() <= loop_.now()) return probe();
+    loop_.schedule(timer_, next_probe());
+}
+
+io::instant connection::next_probe() const noexcept {
+    const io::instant idle = io::after(last_read_, settings_.heartbeat_interval);
+    if (first_unanswered_write_) return std::min(idle, *first_unanswered_write_ + suspicious_silence);
+    return in_flight() > streams_.orphans() ? std::min(idle, last_read_ + suspicious_silence) : idle;
 }
 
 void connection::probe() {
-    if (!is_ready() || std::exchange(probing_, true)) return;
-    // Any bytes count: on a busy connection this answer may be far behind others.
+    if (state_ == state::opening || is_closed() || std::exchange(probing_, true)) return;
+    // Any bytes count, either way: on a busy connection this request and its answer may be far behind others.
     call(protocol::opcode::options, {}, settings_.connect_timeout,
-         [self = ref<connection>{this}, before = last_read_](const protocol::answer& answer) {
+         [self = ref<connection>{this}, before = last_read_,
+          unsent = stream_->backlog()](const protocol::answer& answer) {
              self->probing_ = false;
              if (self->is_closed()) return;
-             if (std::holds_alternative<error>(answer) && self->last_read_ == before) {
-                 return self->fail(
-                     {errc::connection_lost, "the node did not answer a heartbeat", outcome::unknown});
-             }
-             self->loop_.schedule(self->timer_,
-                                  io::after(self->last_read_, self->settings_.heartbeat_interval));
+             const bool is_alive = !std::holds_alternative<error>(answer) || self->last_read_ != before ||
+                                   self->stream_->backlog() < unsent;
+             if (is_alive) return self->loop_.schedule(self->timer_, self->next_probe());
+             self->fail({errc::connection_lost, "the node did not answer a heartbeat", outcome::unknown});
          });
 }
 
@@ -242,7 +267,11 @@ void connection::close(const error& cause) {
     state_ = state::closed;
     owner_ = nullptr;
     timer_.cancel();
+    orphan_timer_.cancel();
+    if (stream_) record_->orphans -= streams_.orphans();
+    if (std::exchange(counted_, false)) --record_->connections;
     stream_.reset();
+    loop_.read_clock();
     // Whatever ended the connection, it says nothing about requests that were already on their way.
     const error lost = cause.with_outcome(outcome::unknown);
     streams_.release_all([&](exchange& receiver) { receiver.on_answer(lost); });

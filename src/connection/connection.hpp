@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "connection/node_record.hpp"
 #include "connection/stream_table.hpp"
 #include "io/reactor.hpp"
 #include "protocol/answers.hpp"
@@ -22,6 +23,7 @@ struct connection_settings {
     io::duration connect_timeout{};  ///< For the whole handshake, and for the answer to a heartbeat.
     io::duration heartbeat_interval{};
     std::size_t max_in_flight = 0;
+    std::size_t per_node = 1;
 };
 
 class connection;
@@ -48,11 +50,12 @@ public:
     using answer_handler = std::function<void(protocol::answer)>;
 
     /// Starts to connect. The owner must call `close` or hear `on_closed` before the last reference goes.
-    connection(io::reactor& loop, const endpoint& peer, connection_settings settings,
-               connection_owner& owner);
+    connection(io::reactor& loop, const endpoint& peer, connection_settings settings, connection_owner& owner,
+               ref<node_record> record = make_ref<node_record>(uuid{}));
 
     [[nodiscard]] io::reactor& loop() const noexcept { return loop_; }
     [[nodiscard]] const endpoint& peer() const noexcept { return peer_; }
+    [[nodiscard]] node_record& record() const noexcept { return *record_; }
     [[nodiscard]] protocol_version version() const noexcept { return settings_.version; }
     [[nodiscard]] std::size_t in_flight() const noexcept { return streams_.taken(); }
     [[nodiscard]] bool is_ready() const noexcept { return state_ == state::ready; }
@@ -109,9 +112,13 @@ private:
     void run() noexcept override;
     void flush();
     void on_timer();
+    [[nodiscard]] io::instant next_probe() const noexcept;
+    [[nodiscard]] bool has_too_many_orphans() const noexcept;
+    void check_orphans();
 
     io::reactor& loop_;
     connection_owner* owner_;
+    ref<node_record> record_;
     std::unique_ptr<io::stream> stream_;
     stream_table streams_;
     protocol::frame_reader reader_;
@@ -122,10 +129,13 @@ private:
     bool connected_ = false;
     bool congested_ = false;
     bool probing_ = false;
+    bool counted_ = false;                               ///< In the connections of `record_`.
+    std::optional<io::instant> first_unanswered_write_;  ///< Since the last read.
     endpoint peer_;
     connection_settings settings_;
     io::instant last_read_;
     io::timer timer_{[this] { on_timer(); }};  ///< Ends a slow handshake, and then paces heartbeats.
+    io::timer orphan_timer_{[this] { check_orphans(); }};
 };
 
 }  // namespace cql::detail

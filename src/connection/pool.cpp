@@ -1,44 +1,72 @@
 #include "connection/pool.hpp"
 
+#include <algorithm>
+
 namespace cql::detail {
 
-pool::pool(io::reactor& loop, node member, connection_settings settings, pool_owner& owner)
-    : loop_{loop}, owner_{owner}, member_{std::move(member)}, settings_{std::move(settings)} {
+pool::pool(io::reactor& loop, ref<node_record> record, connection_settings settings, pool_owner& owner)
+    : loop_{loop},
+      owner_{owner},
+      record_{std::move(record)},
+      address_{member().endpoint},
+      settings_{std::move(settings)} {
     connect();
 }
 
 pool::~pool() {
-    if (!link_) return;
-    link_->retire();
-    owner_.keep_until_drained(std::move(link_));
+    for (ref<connection>& link : links_) {
+        link->retire();
+        owner_.keep_until_drained(std::move(link));
+    }
+}
+
+connection* pool::ready() const noexcept {
+    const auto found = std::ranges::find_if(links_, &connection::is_ready);
+    return found == links_.end() ? nullptr : found->get();
 }
 
 void pool::connect() {
     retry_.cancel();
-    link_ = make_ref<connection>(loop_, member_.endpoint, settings_, static_cast<connection_owner&>(*this));
+    while (links_.size() < settings_.per_node) {
+        links_.push_back(
+            make_ref<connection>(loop_, address_, settings_, static_cast<connection_owner&>(*this), record_));
+    }
 }
 
-void pool::verify() { link_ ? link_->probe() : connect(); }
+/// A node is announced before its port opens, so the delays start over.
+void pool::connect_now() {
+    failures_ = 0;
+    connect();
+}
+
+void pool::probe() {
+    for (const ref<connection>& link : links_) link->probe();
+}
 
 void pool::on_ready(connection&) {
     failure_.reset();
-    failures_ = 0;
+    if (std::ranges::all_of(links_, &connection::is_ready) && links_.size() == settings_.per_node)
+        failures_ = 0;
     owner_.on_pool_changed(*this, std::exchange(up_, true));
 }
 
-void pool::on_closed(connection&, const error& cause) {
-    link_.reset();
+void pool::on_closed(connection& source, const error& cause) {
+    std::erase(links_, &source);
+    if (!retry_.pending()) loop_.schedule(retry_, owner_.reconnection_delay(++failures_));
+    // What ended one connection has most likely ended the others.
+    if (ready()) return probe();
+
     // Another try that finds nobody there is no news, but one that is turned away for a new reason is.
     const bool is_news =
         !failure_ || (failure_->code() != cause.code() && cause.code() != errc::connect_failed);
     failure_ = cause;
-    loop_.schedule(retry_, owner_.reconnection_delay(++failures_));
     const bool was_up = std::exchange(up_, false);
     if (is_news) owner_.on_pool_changed(*this, was_up);
 }
 
-void pool::on_worn_out(connection&) {
-    owner_.keep_until_drained(std::move(link_));
+void pool::on_worn_out(connection& source) {
+    owner_.keep_until_drained(&source);
+    std::erase(links_, &source);
     connect();
 }
 

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <optional>
-
-#include <cql/node.hpp>
+#include <vector>
 
 #include "connection/connection.hpp"
 
@@ -27,28 +26,37 @@ protected:
 /// Keeps one loop connected to one node. Destroying it lets the requests in flight finish.
 class pool final : private connection_owner {
 public:
-    pool(io::reactor& loop, node member, connection_settings settings, pool_owner& owner);
+    /// `record` must have its `member`, for as long as the pool is in use.
+    pool(io::reactor& loop, ref<node_record> record, connection_settings settings, pool_owner& owner);
     pool(const pool&) = delete;
     pool& operator=(const pool&) = delete;
     ~pool();
 
-    [[nodiscard]] const node& member() const noexcept { return member_; }
-    /// A connection that can take a request now, if any.
+    [[nodiscard]] const ref<node_record>& record() const noexcept { return record_; }
+    [[nodiscard]] const node& member() const noexcept { return *record_->member; }
+    /// The least busy connection that can take a request now, if any.
     [[nodiscard]] connection* available() const noexcept {
-        return link_ && link_->has_room() ? link_.get() : nullptr;
+        connection* best = nullptr;
+        for (const ref<connection>& link : links_) {
+            if (link->has_room() && (!best || link->in_flight() < best->in_flight())) best = link.get();
+        }
+        return best;
     }
     /// A connection for the driver's own requests, if any.
-    [[nodiscard]] connection* ready() const noexcept {
-        return link_ && link_->is_ready() ? link_.get() : nullptr;
-    }
-    /// True from a successful handshake until a connection is lost or cannot be made.
+    [[nodiscard]] connection* ready() const noexcept;
+    /// True from a successful handshake until no connection is left, or none can be made.
     [[nodiscard]] bool is_up() const noexcept { return up_; }
-    [[nodiscard]] std::size_t in_flight() const noexcept { return link_ ? link_->in_flight() : 0; }
+    [[nodiscard]] std::size_t in_flight() const noexcept {
+        std::size_t all = 0;
+        for (const ref<connection>& link : links_) all += link->in_flight();
+        return all;
+    }
     /// Why it is down. Empty while it is up, or on its first attempt.
     [[nodiscard]] const std::optional<error>& failure() const noexcept { return failure_; }
 
-    /// Acts on a rumour about the node: connects now if it is down, and checks on it if it is up.
-    void verify();
+    /// Act on a rumour about the node.
+    void connect_now();
+    void probe();
 
 private:
     void connect();
@@ -57,11 +65,12 @@ private:
     void on_worn_out(connection& source) override;
     void on_progress() override { owner_.on_progress(); }
 
-    ref<connection> link_;
+    std::vector<ref<connection>> links_;
     bool up_ = false;
     io::reactor& loop_;
     pool_owner& owner_;
-    node member_;
+    ref<node_record> record_;
+    endpoint address_;
     connection_settings settings_;
     std::optional<error> failure_;
     std::size_t failures_ = 0;

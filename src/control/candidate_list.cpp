@@ -3,10 +3,14 @@
 namespace cql::detail {
 
 void candidate_list::start_round(const std::vector<endpoint>& known_nodes) {
+    // Each may take the whole connect timeout to fail.
+    constexpr std::size_t known_tried_first = 3;
     queue_.clear();
+    last_resort_.clear();
     offered_.clear();
     resolved_ = false;
-    for (const endpoint& address : known_nodes) offer(address);
+    for (const endpoint& address : known_nodes)
+        queue_.size() < known_tried_first ? offer(address) : last_resort_.push_back(address);
 }
 
 void candidate_list::offer(const endpoint& address) {
@@ -34,7 +38,10 @@ void candidate_list::resolve(std::size_t index, handler take) {
         if (!numeric) break;
         add(*numeric, contacts_[index].port);
     }
-    if (index == contacts_.size()) return next(std::move(take));
+    if (index == contacts_.size()) {
+        for (const endpoint& address : last_resort_) offer(address);
+        return next(std::move(take));
+    }
 
     loop_.resolve(contacts_[index].host,
                   [this, add, index, take = std::move(take)](expected<std::vector<inet>> found) {

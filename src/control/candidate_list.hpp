@@ -18,8 +18,8 @@ struct contact_point {
     std::uint16_t port = 0;
 };
 
-/// Hands out the addresses to try for a control connection, each once a round: first the known nodes, and
-/// only then the contact points, resolved anew, since the whole cluster may have moved.
+/// Hands out the addresses to try for a control connection, each once a round: a few known nodes, then
+/// the contact points, resolved anew since the whole cluster may have moved, and then the other known nodes.
 class candidate_list {
 public:
     using handler = std::function<void(std::optional<endpoint>)>;
@@ -48,6 +48,7 @@ private:
     std::vector<endpoint> contact_addresses_;
     std::vector<error> unresolved_;
     std::deque<endpoint> queue_;
+    std::vector<endpoint> last_resort_;
     std::set<endpoint> offered_;
     bool resolved_ = false;
 };

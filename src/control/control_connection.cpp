@@ -6,14 +6,11 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "control/schema_tables.hpp"
 #include "protocol/requests.hpp"
 
 namespace cql::detail {
 namespace {
 
-/// Events come in bursts. This is counted from the first, so a steady flow cannot put a reading off.
-constexpr io::duration event_delay = std::chrono::milliseconds{50};
 /// Distinct changes that are remembered for subscribers between two readings.
 constexpr std::size_t max_pending_changes = 4096;
 
@@ -51,17 +48,18 @@ void control_connection::wanted::add_change(const schema_change& change) {
     if (changes.size() < max_pending_changes) changes.push_back(change);
 }
 
-control_connection::control_connection(io::reactor& loop, std::vector<contact_point> contacts,
-                                       connection_settings settings, io::duration query_timeout,
-                                       std::optional<std::vector<std::string>> detailed_keyspaces,
+control_connection::control_connection(io::reactor& loop, control_settings settings,
                                        control_listener& listener)
     : loop_{loop},
       listener_{listener},
       settings_{std::move(settings)},
-      query_timeout_{query_timeout},
-      detailed_keyspaces_{std::move(detailed_keyspaces)},
-      candidates_{loop, std::move(contacts)} {
-    settings_.keyspace.clear();  // It has to work while the session's keyspace does not exist.
+      candidates_{loop, settings_.contacts},
+      schedule_{loop, settings_.refresh_interval, [this] { act_on_events(); },
+                [this] {
+                    wanted_.nodes = true;
+                    refresh();
+                }} {
+    settings_.connection.keyspace.clear();  // It has to work while the session's keyspace does not exist.
 }
 
 void control_connection::start() { start_round(); }
@@ -69,18 +67,23 @@ void control_connection::start() { start_round(); }
 void control_connection::stop() {
     stopped_ = true;
     round_timer_.cancel();
-    refresh_timer_.cancel();
+    schedule_.stop();
     if (link_) std::exchange(link_, nullptr)->close({errc::closed, "the session is closed"});
     wanted_ = {};
     reading_.reset();
 }
 
 void control_connection::start_round() {
-    std::vector<endpoint> known;
-    known.reserve(membership_.members.size());
-    for (const ring_member& member : membership_.members) known.push_back(member.node.endpoint);
+    std::vector<const node*> nodes;
+    if (known_.cluster) {
+        for (const node& member : known_.cluster->ring->nodes()) nodes.push_back(&member);
+    }
     // So that the clients of a node that went down do not all turn to the same one.
-    std::ranges::shuffle(known, std::mt19937_64{loop_.random_seed()});
+    std::ranges::shuffle(nodes, std::mt19937_64{loop_.random_seed()});
+    std::ranges::stable_partition(nodes,
+                                  [&](const node* each) { return listener_.is_connected_to(each->host_id); });
+    std::vector<endpoint> known(nodes.size());
+    std::ranges::transform(nodes, known.begin(), &node::endpoint);
     failures_.clear();
     candidates_.start_round(known);
     try_next_candidate();
@@ -90,14 +93,19 @@ void control_connection::try_next_candidate() {
     candidates_.next([this](std::optional<endpoint> address) {
         if (stopped_) return;
         if (!address) return on_round_failed();
-        link_ = make_ref<connection>(loop_, *address, settings_, static_cast<connection_owner&>(*this));
+        link_ = make_ref<connection>(loop_, *address, settings_.connection,
+                                     static_cast<connection_owner&>(*this));
     });
 }
 
 void control_connection::on_round_failed() {
     const error cause = first_connection_error(failures_, candidates_.unresolved());
-    if (!current_) return listener_.on_start_failed(cause);
-    if (failed_rounds_ == 1) loop_.log().warn("cannot follow the cluster's changes: {}", cause.redacted());
+    if (!known_.cluster) {
+        listener_.on_start_failed(cause);
+        if (!settings_.keeps_trying) return;
+        if (failed_rounds_ == 0) loop_.log().warn("waiting for the cluster: {}", cause.redacted());
+    } else if (failed_rounds_ == 1)
+        loop_.log().warn("cannot follow the cluster's changes: {}", cause.redacted());
     loop_.schedule(round_timer_, listener_.reconnection_delay(++failed_rounds_));
 }
 
@@ -106,7 +114,7 @@ void control_connection::move_on(const error& cause) {
     lost->close(cause);
     loop_.log().debug("control connection to {} ended: {}", to_string(lost->peer()), cause.redacted());
     registered_ = false;
-    postpone_reading();
+    if (!digesting_) postpone_reading();
 
     if (std::exchange(established_, false)) {
         failed_rounds_ = 1;
@@ -126,13 +134,13 @@ void control_connection::on_worn_out(connection&) {
 void control_connection::on_ready(connection&) {
     byte_buffer body;
     protocol::write_register(body);
-    link_->call(protocol::opcode::register_events, body.view(), query_timeout_,
+    link_->call(protocol::opcode::register_events, body.view(), settings_.query_timeout,
                 [this, via = link_](const protocol::answer& answer) {
                     if (via != link_) return;
                     if (const auto* const failure = std::get_if<error>(&answer)) return move_on(*failure);
                     registered_ = has_peers_v2_ = wanted_.nodes = true;
                     wanted_.schema.add_everything();
-                    if (current_) listener_.on_events_missed();
+                    if (known_.cluster) listener_.on_events_missed();
                     refresh();
                 });
 }
@@ -143,12 +151,30 @@ void control_connection::on_event(const protocol::pushed_event& event) {
         if (change->change != schema_change::verb::created) listener_.on_schema_suspect();
         wanted_.add_change(*change);
     } else if (const auto* const notice = std::get_if<protocol::node_notice>(&event)) {
-        if (notice->is != kind::topology_changed)
-            listener_.on_status_hint(notice->node, notice->is == kind::up);
+        if (notice->is != kind::topology_changed) note_status(notice->node, notice->is == kind::up);
         // A node that comes up may be new, or have a new address.
-        wanted_.nodes = wanted_.nodes || notice->is != kind::down;
+        if (notice->is != kind::down) {
+            wanted_.nodes = true;
+            schedule_.check_soon();
+        }
     }
-    refresh_soon();
+    schedule_.on_event();
+}
+
+void control_connection::note_status(const endpoint& advertised, bool up) {
+    if (!known_.cluster) return;
+    const std::vector<node>& nodes = known_.cluster->ring->nodes();
+    // Before Cassandra 4.0 an event has the sender's port, not that of the node that it is about.
+    const bool port_tells = std::ranges::find(nodes, advertised, &node::advertised) != nodes.end();
+    for (const node& member : nodes) {
+        if (port_tells ? member.advertised == advertised : member.advertised.address == advertised.address)
+            hints_[member.host_id] = up;
+    }
+}
+
+void control_connection::act_on_events() {
+    if (!hints_.empty()) listener_.on_status_hints(std::exchange(hints_, {}));
+    refresh();
 }
 
 void control_connection::refresh_schema(const schema_change& change, std::function<void()> done) {
@@ -158,22 +184,18 @@ void control_connection::refresh_schema(const schema_change& change, std::functi
     refresh();
 }
 
-void control_connection::refresh_soon() {
-    if (wanted_.any() && !refresh_timer_.pending()) loop_.schedule(refresh_timer_, event_delay);
-}
-
 void control_connection::refresh() {
     if (!registered_ || reading_ || !wanted_.any()) return;
-    refresh_timer_.cancel();
     reading_ = std::exchange(wanted_, {});
 
     std::vector<system_query> queries;
     if (reading_->nodes) queries = membership_queries(has_peers_v2_);
-    for (const schema_scope& scope : reading_->schema.scopes(detailed_keyspaces_)) scope.add_queries(queries);
+    for (const schema_scope& scope : reading_->schema.scopes(settings_.detailed_keyspaces))
+        scope.add_queries(queries);
 
-    read_tables(*link_, std::move(queries), query_timeout_,
+    read_tables(*link_, std::move(queries), settings_.query_timeout,
                 [this, via = link_](expected<std::vector<table_rows>> tables) {
-                    if (via == link_) on_tables(tables);
+                    if (via == link_) on_tables(std::move(tables));
                 });
 }
 
@@ -187,52 +209,67 @@ void control_connection::postpone_reading() {
     std::ranges::move(later.waiters, std::back_inserter(wanted_.waiters));
 }
 
-void control_connection::on_tables(const expected<std::vector<table_rows>>& tables) {
-    if (!tables && lacks_peers_v2(tables.error()) && reading_->nodes && std::exchange(has_peers_v2_, false)) {
+void control_connection::on_tables(expected<std::vector<table_rows>> tables) {
+    if (!tables) {
+        if (!lacks_peers_v2(tables.error()) || !reading_->nodes || !std::exchange(has_peers_v2_, false))
+            return move_on(tables.error());
         postpone_reading();
         return refresh();
     }
-    try {
-        current_ = build_snapshot(tables.value());
-    } catch (const error& failure) {
-        return move_on(failure);
+    table_reading rows{*std::move(tables), reading_->nodes,
+                       reading_->schema.scopes(settings_.detailed_keyspaces), link_->peer(),
+                       candidates_.contact_addresses()};
+    if (!known_.is_slow_to_update(rows))
+        return on_view(known_.updated(rows, settings_.translate), ref<connection>{link_});
+
+    digesting_ = true;
+    const auto next = std::make_shared<std::optional<expected<cluster_view>>>();
+    loop_.offload(
+        [this, next, rows = std::move(rows)] { next->emplace(known_.updated(rows, settings_.translate)); },
+        [this, next, via = link_] {
+            digesting_ = false;
+            if (!stopped_) on_view(**next, via);
+        });
+}
+
+void control_connection::on_view(const expected<cluster_view>& next, const ref<connection>& via) {
+    if (!next) {
+        postpone_reading();
+        return via == link_ ? move_on(next.error()) : refresh();
     }
-    established_ = true;
-    settings_.cluster_name = current_->cluster_name;
+    log_skipped_peers(*next->nodes);
+    known_ = *next;
+    if (via == link_) established_ = true;
+    settings_.connection.cluster_name = known_.cluster->cluster_name;
+    schedule_.start();
 
     const wanted finished = *std::exchange(reading_, std::nullopt);
-    listener_.on_snapshot(current_, link_->version());
+    check_schema_version(finished);
+    listener_.on_snapshot(known_.cluster, via->version());
     for (const schema_change& change : finished.changes) listener_.on_schema_change(change);
     for (const auto& waiter : finished.waiters) waiter();
-    wanted_.waiters.empty() ? refresh_soon() : refresh();
+    if (!wanted_.waiters.empty() || !established_) return refresh();
+    if (wanted_.any()) schedule_.on_event();
 }
 
-std::shared_ptr<const snapshot> control_connection::build_snapshot(std::span<const table_rows> tables) {
-    auto next = current_ ? std::make_shared<snapshot>(*current_) : std::make_shared<snapshot>();
-    std::optional<membership> found;
-    if (reading_->nodes) {
-        found = read_membership(tables, link_->peer(), candidates_.contact_addresses());
-        tables = tables.subspan(membership_queries(has_peers_v2_).size());
-    }
-    for (const schema_scope& scope : reading_->schema.scopes(detailed_keyspaces_)) {
-        apply_schema(scope, scope.take_rows(tables), next->keyspaces);
-    }
-    if (found) apply_membership(std::move(*found), *next);
-    next->place_replicas(current_.get());
-    return next;
-}
-
-void control_connection::apply_membership(membership found, snapshot& next) {
-    if (!current_) {
+void control_connection::log_skipped_peers(const membership& found) const {
+    if (!known_.nodes) {
         for (const error& unknown : candidates_.unresolved()) loop_.log().warn("{}", unknown.redacted());
     }
     for (const std::string& row : found.skipped) {
-        if (std::ranges::count(membership_.skipped, row) == 0) loop_.log().warn("ignoring the peer {}", row);
+        if (!known_.nodes || std::ranges::count(known_.nodes->skipped, row) == 0)
+            loop_.log().warn("ignoring the peer {}", row);
     }
-    next.cluster_name = found.cluster_name;
-    next.partitioner = found.partitioner;
-    if (found.members != membership_.members) next.ring = std::make_shared<const ring>(found.members);
-    membership_ = std::move(found);
+}
+
+/// A version does not tell which changes are behind it, and so whether each has had its event.
+void control_connection::check_schema_version(const wanted& finished) {
+    if (!finished.nodes) return;
+    if (finished.schema.is_everything()) whole_schema_version_ = known_.nodes->schema_version;
+    if (whole_schema_version_ == known_.nodes->schema_version) return;
+    listener_.on_schema_suspect();
+    wanted_.nodes = true;
+    wanted_.schema.add_everything();
 }
 
 }  // namespace cql::detail

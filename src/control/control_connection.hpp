@@ -1,23 +1,36 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "connection/connection.hpp"
 #include "control/candidate_list.hpp"
-#include "control/node_tables.hpp"
-#include "control/schema_scope.hpp"
-#include "topology/snapshot.hpp"
+#include "control/cluster_view.hpp"
+#include "control/refresh_schedule.hpp"
 
 namespace cql::detail {
+
+struct control_settings {
+    std::vector<contact_point> contacts;
+    connection_settings connection;
+    io::duration query_timeout{};
+    io::duration refresh_interval{};
+    std::optional<std::vector<std::string>> detailed_keyspaces;
+    address_translator translate;
+    bool keeps_trying = false;  ///< Also if the first round of contact points fails.
+};
+
+/// Whether other nodes call a node up, by host id.
+using status_hints = std::map<uuid, bool>;
 
 class control_listener {
 public:
     /// `version` is what the control connection agreed on.
     virtual void on_snapshot(std::shared_ptr<const snapshot> cluster, protocol_version version) = 0;
-    /// No contact point gave a first snapshot. Nothing more is tried.
+    /// No contact point gave a first snapshot in this round.
     virtual void on_start_failed(const error& cause) = 0;
     /// The connection is back after a gap, in which anything may have happened.
     virtual void on_events_missed() = 0;
@@ -25,8 +38,9 @@ public:
     virtual void on_schema_suspect() = 0;
     /// Said after the snapshot that shows it.
     virtual void on_schema_change(const schema_change& change) = 0;
-    /// One node's opinion that another is up or down.
-    virtual void on_status_hint(const endpoint& node, bool up) = 0;
+    virtual void on_status_hints(const status_hints& hints) = 0;
+    /// Such a node is tried first.
+    [[nodiscard]] virtual bool is_connected_to(const uuid& host_id) const = 0;
     virtual io::duration reconnection_delay(std::size_t attempt) = 0;
 
 protected:
@@ -39,13 +53,13 @@ protected:
 /// It must last until its loop has stopped.
 class control_connection final : private connection_owner {
 public:
-    control_connection(io::reactor& loop, std::vector<contact_point> contacts, connection_settings settings,
-                       io::duration query_timeout, std::optional<std::vector<std::string>> detailed_keyspaces,
-                       control_listener& listener);
+    control_connection(io::reactor& loop, control_settings settings, control_listener& listener);
 
     void start();
     /// Calls `done` once a snapshot read after this call shows `change`; never, if it stops first.
     void refresh_schema(const schema_change& change, std::function<void()> done);
+    /// A node was lost, and may have left or moved with no event.
+    void suspect_nodes() { schedule_.check_soon(); }
     void stop();
 
 private:
@@ -70,18 +84,19 @@ private:
     void on_worn_out(connection& source) override;
     void on_event(const protocol::pushed_event& event) override;
 
-    void refresh_soon();
+    void note_status(const endpoint& advertised, bool up);
+    void act_on_events();
+
     void refresh();
-    void on_tables(const expected<std::vector<table_rows>>& tables);
-    [[nodiscard]] std::shared_ptr<const snapshot> build_snapshot(std::span<const table_rows> tables);
-    void apply_membership(membership found, snapshot& next);
+    void on_tables(expected<std::vector<table_rows>> tables);
+    void on_view(const expected<cluster_view>& next, const ref<connection>& via);
+    void log_skipped_peers(const membership& found) const;
+    void check_schema_version(const wanted& finished);
     void postpone_reading();
 
     io::reactor& loop_;
     control_listener& listener_;
-    connection_settings settings_;
-    io::duration query_timeout_;
-    std::optional<std::vector<std::string>> detailed_keyspaces_;
+    control_settings settings_;
 
     candidate_list candidates_;
     std::vector<node_failure> failures_;  ///< Of this round.
@@ -93,12 +108,14 @@ private:
     bool stopped_ = false;
 
     wanted wanted_;
+    status_hints hints_;
     std::optional<wanted> reading_;
-    std::shared_ptr<const snapshot> current_;
-    membership membership_;
+    bool digesting_ = false;  ///< The rows of `reading_` have all come, and need the connection no more.
+    cluster_view known_;
+    std::optional<uuid> whole_schema_version_;  ///< When the whole schema was last read.
 
     io::timer round_timer_{[this] { start_round(); }};
-    io::timer refresh_timer_{[this] { refresh(); }};
+    refresh_schedule schedule_;
 };
 
 }  // namespace cql::detail

@@ -21,10 +21,11 @@ partitioner partitioner_named(std::string_view name) noexcept {
 }
 
 /// A node without tokens is a member all the same: it can coordinate, but is never a replica.
-ring_member read_member(const row& source, const endpoint& where, partitioner scheme) {
+ring_member read_member(const row& source, const endpoint& advertised, partitioner scheme) {
     ring_member member{
         {.host_id = required_column<uuid>(source, "host_id"),
-         .endpoint = where,
+         .endpoint = advertised,
+         .advertised = advertised,
          .datacenter = required_column<std::string>(source, "data_center"),
          .rack = optional_column<std::string>(source, "rack").value_or(""),
          .release_version = optional_column<std::string>(source, "release_version").value_or("")}};
@@ -43,6 +44,20 @@ endpoint peer_endpoint(const row& peer, std::uint16_t default_port) {
     return {address, optional_column<std::uint16_t>(peer, "native_port").value_or(default_port)};
 }
 
+endpoint own_endpoint(const row& local, const endpoint& dialled) {
+    std::optional<inet> address = optional_column<inet>(local, "rpc_address");
+    if (!address || address->is_unspecified()) address = optional_column<inet>(local, "broadcast_address");
+    return {address.value_or(dialled.address),
+            optional_column<std::uint16_t>(local, "rpc_port").value_or(dialled.port)};
+}
+
+endpoint translated(const endpoint& advertised, const address_translator& translate) try {
+    return translate(advertised);
+} catch (...) {
+    throw error{errc::bad_config,
+                "the address translator threw: " + error::from_current_exception().redacted()};
+}
+
 }  // namespace
 
 std::vector<system_query> membership_queries(bool has_peers_v2) {
@@ -51,7 +66,7 @@ std::vector<system_query> membership_queries(bool has_peers_v2) {
 }
 
 membership read_membership(std::span<const table_rows> tables, const endpoint& dialled,
-                           std::span<const endpoint> contact_points) {
+                           std::span<const endpoint> contact_points, const address_translator& translate) {
     membership found;
     try {
         if (tables[0].empty()) throw error{errc::no_rows, "it has no row"};
@@ -59,7 +74,12 @@ membership read_membership(std::span<const table_rows> tables, const endpoint& d
         found.cluster_name = optional_column<std::string>(local, "cluster_name").value_or("");
         found.partitioner =
             partitioner_named(optional_column<std::string>(local, "partitioner").value_or(""));
-        found.members.push_back(read_member(local, dialled, found.partitioner));
+        found.schema_version = optional_column<uuid>(local, "schema_version");
+        node& self =
+            found.members.emplace_back(read_member(local, own_endpoint(local, dialled), found.partitioner))
+                .node;
+        self.endpoint = translate ? translated(self.advertised, translate) : dialled;
+        self.is_contact_point = std::ranges::count(contact_points, dialled) != 0;
     } catch (const error& problem) {
         throw error{errc::connect_failed,
                     fmt::format("cannot use the node's system.local: {}", problem.what())};
@@ -70,7 +90,11 @@ membership read_membership(std::span<const table_rows> tables, const endpoint& d
         try {
             name = optional_column<inet>(peer, "peer");
             ring_member member = read_member(peer, peer_endpoint(peer, dialled.port), found.partitioner);
-            if (member.node.endpoint != dialled) found.members.push_back(std::move(member));
+            // It is about the node itself, or about an earlier one at its address.
+            const node& self = found.members.front().node;
+            if (member.node.advertised == (translate ? self.advertised : dialled)) continue;
+            if (translate) member.node.endpoint = translated(member.node.advertised, translate);
+            found.members.push_back(std::move(member));
         } catch (const error& problem) {
             found.skipped.push_back(fmt::format("{}: {}", to_string(name.value_or(inet{})), problem.what()));
         }
@@ -81,7 +105,8 @@ membership read_membership(std::span<const table_rows> tables, const endpoint& d
     std::ranges::stable_sort(found.members, {}, host_id);
     found.members.erase(std::ranges::unique(found.members, {}, host_id).begin(), found.members.end());
     for (ring_member& member : found.members) {
-        member.node.is_contact_point = std::ranges::count(contact_points, member.node.endpoint) != 0;
+        if (std::ranges::count(contact_points, member.node.endpoint) != 0)
+            member.node.is_contact_point = true;
     }
     return found;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -13,17 +15,21 @@ namespace cql::detail {
 struct membership {
     std::string cluster_name;
     cql::partitioner partitioner = cql::partitioner::unknown;
-    std::vector<ring_member> members;  ///< Ordered by host id.
-    std::vector<std::string> skipped;  ///< Each peers row that was left out, and why.
+    std::optional<uuid> schema_version;  ///< That node's own.
+    std::vector<ring_member> members;    ///< Ordered by host id.
+    std::vector<std::string> skipped;    ///< Each peers row that was left out, and why.
 };
 
 /// The queries whose rows `read_membership` takes, in order.
 [[nodiscard]] std::vector<system_query> membership_queries(bool has_peers_v2);
 
-/// `dialled` is where the node was reached, which is better known than what it says of itself.
-/// Throws if its own row is of no use.
+using address_translator = std::function<endpoint(const endpoint& advertised)>;
+
+/// `dialled` is where the node was reached. Without a translator, that is better known than what it says of
+/// itself. Throws if its own row is of no use.
 [[nodiscard]] membership read_membership(std::span<const table_rows> tables, const endpoint& dialled,
-                                         std::span<const endpoint> contact_points);
+                                         std::span<const endpoint> contact_points,
+                                         const address_translator& translate);
 
 /// The queries whose rows `schema_versions_agree` takes, in order.
 [[nodiscard]] std::vector<system_query> schema_version_queries();

@@ -49,6 +49,7 @@ struct schema_scope {
 class stale_schema {
 public:
     [[nodiscard]] bool any() const noexcept { return everything_ || !scopes_.empty(); }
+    [[nodiscard]] bool is_everything() const noexcept { return everything_; }
     void add_everything() noexcept { everything_ = true; }
     void add(const schema_change& change);
 

@@ -77,6 +77,14 @@ void reactor::report(std::string_view problem) const noexcept {
     if (!lost_in_fork()) log_.warn("{}", problem);
 }
 
+void reactor::offload(std::function<void()> work, std::function<void()> done) {
+    run_elsewhere(std::move(work), [this, done = std::move(done)] {
+        --offloaded_;
+        done();
+    });
+    ++offloaded_;
+}
+
 void reactor::request_turn() noexcept {
     if (!std::exchange(turn_requested_, true)) wake();
 }
@@ -84,17 +92,18 @@ void reactor::request_turn() noexcept {
 void reactor::stop(std::function<void()> last) {
     last_ = std::move(last);
     stopping_ = true;
+    expect_stop();
     request_turn();
 }
 
 void reactor::run_turn() noexcept {
     if (stopped_) return;
     turn_requested_ = true;
-    const bool is_last = stopping_;
+    const bool is_last = stopping_ && offloaded_ == 0;
     stopped_ = is_last;
 
     take_handed_over(is_last ? &ended : nullptr);
-    turn_time_ = now();
+    read_clock();
     posted_.run_all();
     while (turn_end_.first) turn_end_.run_all();
 
@@ -104,7 +113,7 @@ void reactor::run_turn() noexcept {
         return;
     }
     turn_requested_ = false;
-    if (posted_.first || stopping_) request_turn();
+    if (posted_.first || (stopping_ && offloaded_ == 0)) request_turn();
 }
 
 void reactor::take_handed_over(detail::task* replacement) noexcept {
@@ -132,6 +141,7 @@ void reactor::schedule(deadline& entry, instant due) noexcept {
 void reactor::on_alarm() {
     if (stopped_) return;
     alarm_ = instant::min();  // Keeps `schedule` from setting it meanwhile.
+    read_clock();
     if (overdue_at_) deadlines_.fire_until(*overdue_at_);
 
     alarm_ = deadlines_.earliest();

@@ -38,12 +38,19 @@ public:
     void schedule(deadline& entry, instant due) noexcept;
     void schedule(deadline& entry, duration delay) noexcept { schedule(entry, after(now(), delay)); }
 
-    /// When the current turn began: later than the posting of any task that it runs, and free to read.
-    [[nodiscard]] instant turn_time() const noexcept { return turn_time_; }
+    /// The last `read_clock()`, and free to read. Each turn and alarm begins with one.
+    [[nodiscard]] instant recent_time() const noexcept { return recent_time_; }
+    instant read_clock() noexcept { return recent_time_ = now(); }
+
+    /// Runs `work`, which may take long but must not throw, away from the loop, and then `done` on it. The
+    /// loop does not end before that.
+    void offload(std::function<void()> work, std::function<void()> done);
 
     /// Refuses further posts, runs the tasks already accepted, then `last`, and ends the loop. Streams and
     /// acceptors must be gone by the time `last` returns. No deadline fires afterwards.
     void stop(std::function<void()> last = {});
+    /// Says that `stop` is on its way, so that the program's exit waits for it. Any thread may call it.
+    virtual void expect_stop() noexcept {}
 
     [[nodiscard]] virtual instant now() const noexcept = 0;
     /// Any thread may call it.
@@ -82,6 +89,8 @@ private:
     /// Arranges for `on_alarm` at `due` instead of any earlier arrangement. The sockets must be read between
     /// this call and that one, even if `due` has passed.
     virtual void set_alarm(instant due) noexcept = 0;
+    /// Runs `work` on another thread, if it can, and destroys it there; then posts `done`.
+    virtual void run_elsewhere(std::function<void()> work, std::function<void()> done) = 0;
     /// The loop has stopped: let go of its thread and descriptors.
     virtual void shut_down() noexcept = 0;
 
@@ -95,7 +104,8 @@ private:
     bool stopping_ = false;
     bool stopped_ = false;
     std::function<void()> last_;
-    instant turn_time_;
+    instant recent_time_;
+    std::size_t offloaded_ = 0;
 
     deadline_queue deadlines_;
     std::optional<instant> alarm_;

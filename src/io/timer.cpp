@@ -5,24 +5,24 @@ namespace cql::io {
 void deadline_queue::add(deadline& entry, instant due) noexcept {
     entry.cancel();
     entry.due_ = due;
-    const auto fits_at_end = [&] { return in_order_.empty() || in_order_.back().due_ <= due; };
-    if (!fits_at_end()) {
-        // A distant deadline at the end of the list would send all that follow it to the tree.
-        deadline& distant = in_order_.back();
-        in_order_.pop_back();
+    for (auto& series : in_order_) {
+        if (series.empty() || series.back().due_ <= due) return series.push_back(entry);
+    }
+    // A distant deadline at the end of a list would send all that follow it to the tree.
+    for (auto& series : in_order_) {
+        deadline& distant = series.back();
+        series.pop_back();
         out_of_order_.insert(distant);
     }
-    if (fits_at_end()) {
-        in_order_.push_back(entry);
-    } else {
-        out_of_order_.insert(entry);
-    }
+    out_of_order_.insert(entry);
 }
 
 deadline* deadline_queue::first() noexcept {
-    deadline* const listed = in_order_.empty() ? nullptr : &in_order_.front();
-    deadline* const sorted = out_of_order_.empty() ? nullptr : &*out_of_order_.begin();
-    return !listed || (sorted && sorted->due_ <= listed->due_) ? sorted : listed;
+    deadline* found = out_of_order_.empty() ? nullptr : &*out_of_order_.begin();
+    for (auto& series : in_order_) {
+        if (!series.empty() && (!found || series.front().due_ < found->due_)) found = &series.front();
+    }
+    return found;
 }
 
 std::optional<instant> deadline_queue::earliest() noexcept {

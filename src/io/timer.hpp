@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <functional>
 #include <optional>
@@ -63,8 +64,8 @@ private:
     std::function<void()> action_;
 };
 
-/// All the deadlines of one loop. Most requests share a timeout, so theirs come in order and cost a list
-/// operation each; the rest go to a tree.
+/// All the deadlines of one loop. Most requests share one of two delays, the timeout or that of speculation,
+/// so theirs come in two orderly series and cost a list operation each; the rest go to a tree.
 class deadline_queue {
 public:
     /// Adds `entry`, or moves it if it is pending.
@@ -84,7 +85,7 @@ private:
 
     deadline* first() noexcept;
 
-    boost::intrusive::list<deadline, hook<&deadline::in_order_>, uncounted> in_order_;
+    std::array<boost::intrusive::list<deadline, hook<&deadline::in_order_>, uncounted>, 2> in_order_;
     boost::intrusive::multiset<deadline, hook<&deadline::out_of_order_>, boost::intrusive::compare<by_due>,
                                uncounted>
         out_of_order_;

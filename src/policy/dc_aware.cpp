@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <array>
+#include <map>
 #include <optional>
 #include <set>
 
@@ -7,6 +10,7 @@
 #include <cql/load_balancing.hpp>
 
 #include "base/text.hpp"
+#include "policy/rotation.hpp"
 
 namespace cql {
 namespace {
@@ -39,49 +43,98 @@ std::string choose_datacenter(const std::string& configured, const std::vector<n
     return *contacted.begin();
 }
 
+void require_rack(const std::string& rack, const std::string& datacenter, const std::vector<node>& nodes) {
+    std::set<std::string> all;
+    for (const node& member : nodes) {
+        if (member.datacenter == datacenter) all.insert(member.rack);
+    }
+    if (all.contains(rack)) return;
+    throw error{errc::bad_config,
+                fmt::format(R"(datacenter "{}" has no rack "{}" (letter case matters); it has {})",
+                            datacenter, rack, quoted_list(all))};
+}
+
+/// Also the rack-aware policy: without a rack, no node is `nearest`.
 class dc_aware_policy final : public load_balancing_policy {
 public:
-    explicit dc_aware_policy(std::string datacenter) : datacenter_{std::move(datacenter)} {}
+    dc_aware_policy(std::string datacenter, std::optional<std::string> rack, remote_failover failover)
+        : datacenter_{std::move(datacenter)}, rack_{std::move(rack)}, failover_{failover} {}
 
-    void update(const metadata& cluster) override {
-        if (!cluster_) datacenter_ = choose_datacenter(datacenter_, cluster.nodes());
+    void update(const metadata& cluster, policy_context& context) override {
+        if (!cluster_) {
+            const std::string local = choose_datacenter(datacenter_, cluster.nodes());
+            if (rack_) require_rack(*rack_, local, cluster.nodes());
+            datacenter_ = local;
+        }
         cluster_ = cluster;
-        local_.clear();
+        draw_remote_nodes(context);
+        for (detail::rotation& each : tiers_) each.clear();
         for (const node& member : cluster_->nodes()) {
-            if (distance_to(member) == distance::local) local_.push_back(&member);
+            if (const distance away = distance_to(member); away != distance::ignored) tier(away).add(member);
         }
     }
 
     [[nodiscard]] distance distance_to(const node& member) const override {
-        return member.datacenter == datacenter_ ? distance::local : distance::ignored;
+        if (member.datacenter == datacenter_)
+            return member.rack == rack_ ? distance::nearest : distance::local;
+        return remote_.contains(member.host_id) ? distance::remote : distance::ignored;
     }
 
     const node* pick(const routing_info&, policy_context& context) override {
-        for (std::size_t tries = local_.size(); tries > 0; --tries) {
-            if (const node* const next = local_[advance()]; context.is_up(*next)) return next;
-        }
-        return nullptr;
+        const node* const near = tier(distance::nearest).pick(context);
+        return near ? near : tier(distance::local).pick(context);
     }
 
-    void plan(const routing_info&, policy_context&, std::vector<const node*>& nodes) override {
-        const auto first = local_.begin() + static_cast<std::ptrdiff_t>(advance());
-        nodes.insert(nodes.end(), first, local_.end());
-        nodes.insert(nodes.end(), local_.begin(), first);
+    void plan(const routing_info& request, policy_context&, std::vector<const node*>& nodes) override {
+        tier(distance::nearest).plan(nodes);
+        tier(distance::local).plan(nodes);
+        if (may_fail_over(request)) tier(distance::remote).plan(nodes);
     }
 
 private:
-    std::size_t advance() noexcept { return turn_ = turn_ + 1 < local_.size() ? turn_ + 1 : 0; }
+    detail::rotation& tier(distance away) noexcept { return tiers_[static_cast<std::size_t>(away)]; }
+
+    [[nodiscard]] bool may_fail_over(const routing_info& request) const noexcept {
+        if (request.consistency == consistency::local_serial ||
+            (request.conditional && request.serial_consistency == consistency::local_serial)) {
+            return false;
+        }
+        return failover_.for_local_consistency || (request.consistency != consistency::local_quorum &&
+                                                   request.consistency != consistency::local_one);
+    }
+
+    /// Those drawn before stay, so that a change elsewhere costs no connection.
+    void draw_remote_nodes(policy_context& context) {
+        std::vector<std::pair<std::uint64_t, const node*>> lots;
+        for (const node& member : cluster_->nodes()) {
+            if (member.datacenter == datacenter_ || failover_.nodes_per_datacenter == 0) continue;
+            lots.emplace_back(remote_.contains(member.host_id) ? 0 : 1 + context.random(UINT32_MAX), &member);
+        }
+        std::ranges::sort(lots);
+        remote_.clear();
+        std::map<std::string_view, std::size_t> drawn;
+        for (const auto& [lot, member] : lots) {
+            if (drawn[member->datacenter]++ < failover_.nodes_per_datacenter) remote_.insert(member->host_id);
+        }
+    }
 
     std::string datacenter_;
+    std::optional<std::string> rack_;
+    remote_failover failover_;
     std::optional<metadata> cluster_;
-    std::vector<const node*> local_;
-    std::size_t turn_ = 0;
+    std::set<uuid> remote_;
+    std::array<detail::rotation, 3> tiers_;
 };
 
 }  // namespace
 
-policy_factory<load_balancing_policy> dc_aware(std::string local_datacenter) {
-    return make_policy<dc_aware_policy>(std::move(local_datacenter));
+policy_factory<load_balancing_policy> dc_aware(std::string local_datacenter, remote_failover failover) {
+    return make_policy<dc_aware_policy>(std::move(local_datacenter), std::nullopt, failover);
+}
+
+policy_factory<load_balancing_policy> rack_aware(std::string local_datacenter, std::string local_rack,
+                                                 remote_failover failover) {
+    return make_policy<dc_aware_policy>(std::move(local_datacenter), std::move(local_rack), failover);
 }
 
 }  // namespace cql

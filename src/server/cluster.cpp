@@ -13,13 +13,16 @@ namespace {
 
 using testing::node_event;
 
-constexpr std::size_t tokens_per_node = 16;
 constexpr std::uint32_t loopback_network = 0x7F00'0000;
 /// A loopback address that no node has.
 constexpr std::uint32_t claim_host = 0xFF'FFFE;
 
 inet loopback(std::size_t host) {
     return inet::from_bytes(encode_integer(loopback_network | static_cast<std::uint32_t>(host))).value();
+}
+
+bool is_loopback(const inet& address) {
+    return address.is_v6() ? address == inet::parse("::1") : address.bytes().front() == std::byte{127};
 }
 
 void ignore_client(std::unique_ptr<io::stream> /*socket*/) {}
@@ -93,7 +96,12 @@ std::size_t cluster::join(const testing::node_options& options) {
     testing::node_options complete = options;
     complete.tokens = tokens_for(options);
     complete.max_protocol = options.max_protocol.value_or(max_protocol_);
-    return add(std::move(complete), new_endpoint());
+    if (options.address && !is_loopback(*options.address)) {
+        throw error{errc::invalid_argument, fmt::format("a node listens on loopback only, and {} is not",
+                                                        to_string(*options.address))};
+    }
+    return add(std::move(complete),
+               options.address ? cql::endpoint{*options.address, port_} : new_endpoint());
 }
 
 void cluster::leave(std::size_t node) {
@@ -115,7 +123,7 @@ endpoint cluster::change_address(std::size_t node) {
     const cql::endpoint address = new_endpoint();
     shared_.db.members.move(node, address);
     nodes_[node]->start(address);
-    announce({node_change{node_event::added, address}});
+    announce_node(node_event::added, node);
     set_status(node, true);
     return address;
 }
@@ -167,7 +175,7 @@ std::vector<token> cluster::tokens_for(const testing::node_options& options) con
         }
     }
     std::vector<token> tokens = options.tokens;
-    for (std::size_t i = 0; options.tokens.empty() && i < tokens_per_node; ++i) {
+    for (std::size_t i = 0; options.tokens.empty() && i < options.token_count; ++i) {
         const std::string seed = fmt::format("{}/{}/{}", token_seed_, nodes_.size(), i);
         tokens.push_back(token::of(scheme, detail::as_bytes(seed)).value());
     }
@@ -178,27 +186,33 @@ std::size_t cluster::add(testing::node_options options, const cql::endpoint& add
     const std::size_t node = nodes_.size();
     auto added = std::make_unique<node_server>(shared_, node, options);
     added->start(address);
-    cql::node identity{.host_id = shared_.db.new_uuid(), .endpoint = address};
+    cql::node identity{.host_id = shared_.db.new_uuid(),
+                       .endpoint = address,
+                       .advertised = options.advertised.value_or(address)};
     identity.datacenter = std::move(options.datacenter);
     identity.rack = std::move(options.rack);
     identity.release_version = release_version;
     shared_.db.members.join({std::move(identity), std::move(options.tokens), *options.max_protocol});
     nodes_.push_back(std::move(added));
-    announce({node_change{node_event::added, address}});
+    announce_node(node_event::added, node);
     set_status(node, true);
     return node;
 }
 
 void cluster::remove(std::size_t node) {
-    const cql::endpoint address = endpoint(node);
+    check_exists(node);
     nodes_[node]->stop();
     shared_.db.members.leave(node);
-    announce({node_change{node_event::removed, address}});
+    announce_node(node_event::removed, node);
 }
 
 void cluster::set_status(std::size_t node, bool up) {
     shared_.db.members.at(node).is_up = up;
-    announce({node_change{up ? node_event::up : node_event::down, endpoint(node)}});
+    announce_node(up ? node_event::up : node_event::down, node);
+}
+
+void cluster::announce_node(node_event what, std::size_t node) {
+    announce({node_change{what, shared_.db.members.at(node).node.advertised}});
 }
 
 void cluster::announce(const event& news) {

@@ -51,6 +51,7 @@ private:
     std::size_t add(testing::node_options options, const cql::endpoint& address);
     void remove(std::size_t node);
     void set_status(std::size_t node, bool up);
+    void announce_node(testing::node_event what, std::size_t node);
     void announce(const event& news);
 
     shared_state shared_;

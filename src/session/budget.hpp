@@ -4,9 +4,8 @@
 #include <cstdint>
 #include <functional>
 #include <mutex>
-#include <vector>
 
-#include <cql/future.hpp>
+#include "session/waiter_list.hpp"
 
 namespace cql::detail {
 
@@ -41,8 +40,15 @@ public:
             react(left);
     }
 
-    /// Completes `waiter` once half of the budget is free, or with an error once it is closed.
-    void wait_for_room(promise<void> waiter);
+    [[nodiscard]] bool is_closed() const noexcept {
+        return (state_.load(std::memory_order_relaxed) & closed_bit) != 0;
+    }
+    [[nodiscard]] std::size_t held() const noexcept {
+        return state_.load(std::memory_order_relaxed) & byte_mask;
+    }
+
+    /// Ready on `home` once half of the budget is free, or with an error once it is closed.
+    future<void> wait_for_room(executor& home);
     void close();
 
 private:
@@ -57,7 +63,7 @@ private:
     std::atomic<std::uint64_t> state_{0};
     std::function<void()> on_drained_;
     std::mutex mutex_;
-    std::vector<promise<void>> waiters_;
+    waiter_list waiters_{mutex_};
 };
 
 [[nodiscard]] error session_closed();

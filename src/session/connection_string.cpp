@@ -34,6 +34,12 @@ expectation parse_into(T& target, std::string_view text) {
     return number ? nullptr : "a whole number";
 }
 
+expectation parse_into(double& target, std::string_view text) {
+    const auto [end, problem] =
+        std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), target);
+    return problem == std::errc{} && end == std::to_address(text.end()) ? nullptr : "a number, such as 0.1";
+}
+
 expectation parse_into(std::chrono::nanoseconds& target, std::string_view text) {
     const auto span = detail::parse_duration(text);
     target = span.value_or(target);
@@ -97,6 +103,10 @@ constexpr auto keys = std::to_array<key>({
     {"connect_timeout", parse_setting<&settings::connect_timeout>},
     {"heartbeat_interval", parse_setting<&settings::heartbeat_interval>},
     {"schema_agreement_timeout", parse_setting<&settings::schema_agreement_timeout>},
+    {"refresh_interval", parse_setting<&settings::refresh_interval>},
+    {"connect_in_background", parse_setting<&settings::connect_in_background>},
+    {"retry_budget", parse_setting<&settings::retry_budget>},
+    {"connections_per_node", parse_setting<&settings::connections_per_node>},
     {"request_budget", parse_setting<&settings::request_budget>},
     {"max_request_size", parse_setting<&settings::max_request_size>},
     {"requests_per_connection", parse_setting<&settings::requests_per_connection>},

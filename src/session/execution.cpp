@@ -86,6 +86,8 @@ void execution::examine() {
     }
     idempotent_ = options_.idempotent.value_or(harmless) && !traits_.conditional && !traits_.counter &&
                   !(batch_ && batch_->some_not_idempotent);
+    // Two nodes that make the same schema change at once give it two identities.
+    may_speculate_ = idempotent_ && (traits_.is == kind::select || traits_.is == kind::write);
 }
 
 void execution::examine_batch() {
@@ -126,9 +128,13 @@ void execution::take_timestamp() noexcept {
 }
 
 bool execution::detour() noexcept {
+    if (cancel_requested()) [[unlikely]] {
+        fail(was_cancelled());
+        return true;
+    }
     if (!forgotten_.empty()) [[unlikely]] {
-        const ref<const prepared_statement> next = std::move(forgotten_.back());
-        forgotten_.pop_back();
+        const ref<const prepared_statement> next = std::move(forgotten_.front());
+        forgotten_.pop_front();
         worker_.preparing().join(next->key(), aim(), *this);
         return true;
     }
@@ -151,6 +157,7 @@ void execution::reexamine() {
 
 void execution::on_prepared(const ref<const prepared_statement>& fresh) noexcept {
     newly_prepared_ = true;
+    if (is_in_flight()) replaced_.push_front(single_.target);
     const auto adopt_where_it_fits = [&] {
         for (statement_body& part : parts()) {
             const bool is_plain_text = !part.target && !part.text->has_values;
@@ -180,10 +187,13 @@ routing_info execution::route() const noexcept {
     return {.keyspace = name,
             .token = rare_ && rare_->token ? rare_->token : token_,
             .consistency = consistency_,
+            .serial_consistency =
+                options_.serial_consistency.value_or(worker_.core().values().serial_consistency),
             .conditional = traits_.conditional};
 }
 
-protocol::stream_id execution::write(connection& via) noexcept {
+protocol::stream_id execution::write(attempt& next) noexcept {
+    connection& via = *next.via;
     const settings& defaults = worker_.core().values();
     if (defaults.trace_fraction > 0 && !options_.traced) [[unlikely]]
         options_.traced = sampled_ = worker_.tracing().should_sample();
@@ -203,7 +213,7 @@ protocol::stream_id execution::write(connection& via) noexcept {
     }
 
     using protocol::opcode;
-    return via.send(*this,
+    return via.send(next,
                     batch_           ? opcode::batch
                     : single_.target ? opcode::execute
                                      : opcode::query,
@@ -211,22 +221,23 @@ protocol::stream_id execution::write(connection& via) noexcept {
                         if (rare_ && rare_->custom_payload) [[unlikely]]
                             protocol::write_bytes_map(out, *rare_->custom_payload);
                         batch_ ? write_batch(out, via.version(), parameters)
-                               : write_statement(out, via.version(), parameters);
+                               : write_statement(out, next, parameters);
                     });
 }
 
-void execution::write_statement(byte_buffer& out, protocol_version version,
+void execution::write_statement(byte_buffer& out, attempt& next,
                                 protocol::query_parameters& parameters) noexcept {
+    const protocol_version version = next.via->version();
     const prepared_statement* const bound = target_of(single_);
     if (!bound) return protocol::write_query(out, version, single_.text->text, parameters);
 
-    const prepared_statement::revision& revision = *(sent_revision_ = &bound->current());
-    expected_columns = revision.columns.get();
+    const prepared_statement::revision& revision = *(next.revision = &bound->current());
+    next.expected_columns = revision.columns.get();
     parameters.value_count = static_cast<std::uint16_t>(bound->parameters.size());
     parameters.values = single_.values.view();
     // Without a metadata id the server cannot tell that ours is stale.
     parameters.skip_metadata = version >= protocol_version::v5 && traits_.is == kind::select &&
-                               expected_columns && !revision.metadata_id.empty();
+                               next.expected_columns && !revision.metadata_id.empty();
     protocol::write_execute(out, version, revision.id, revision.metadata_id, parameters);
 }
 

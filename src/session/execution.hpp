@@ -38,29 +38,31 @@ private:
     [[nodiscard]] std::size_t content_size() const noexcept;
     void take_timestamp() noexcept;
 
+    void interrupt() noexcept override { fail_if_under_way(); }
     [[nodiscard]] bool detour() noexcept override;
     void on_prepared(const ref<const prepared_statement>& fresh) noexcept override;
     [[nodiscard]] const char* unmet_need(protocol_version version) const noexcept override;
     [[nodiscard]] routing_info route() const noexcept override;
 
-    protocol::stream_id write(connection& via) noexcept override;
-    void write_statement(byte_buffer& out, protocol_version version,
-                         protocol::query_parameters& parameters) noexcept;
+    protocol::stream_id write(attempt& next) noexcept override;
+    void write_statement(byte_buffer& out, attempt& next, protocol::query_parameters& parameters) noexcept;
     void write_batch(byte_buffer& out, protocol_version version,
                      const protocol::query_parameters& parameters) const noexcept;
 
-    void conclude_attempt(protocol::answer& answer, const connection& via) noexcept override;
-    void on_error(const error& cause, const endpoint& node) noexcept;
+    void conclude(const attempt& done, protocol::answer& answer, const connection& via) noexcept override;
+    void on_error(const error& cause, const connection& via) noexcept;
     [[nodiscard]] bool may_run_in_part(const server_details& unavailable) const noexcept;
-    void on_result(protocol::executed& done, const connection& via) noexcept;
+    void on_result(const attempt& winner, protocol::executed& done, const connection& via) noexcept;
     void deliver(const error& cause) noexcept override { finish(cause); }
     void finish(expected<result> ending) noexcept;
 
     option_values options_;
     statement_body single_;
     std::unique_ptr<batch_body> batch_;
-    std::vector<ref<const prepared_statement>> forgotten_;  ///< To prepare again before the next attempt.
-    const prepared_statement::revision* sent_revision_ = nullptr;
+    /// To prepare again before the next attempt.
+    std::forward_list<ref<const prepared_statement>> forgotten_;
+    /// What attempts in flight were sent with, before it was prepared anew.
+    std::forward_list<ref<const bind_target>> replaced_;
     const prepared_statement* routed_by_ = nullptr;
     std::optional<token> token_;
     std::optional<std::int64_t> timestamp_;

@@ -14,25 +14,27 @@ constexpr std::size_t max_preparations = 3;
 
 }  // namespace
 
-void execution::conclude_attempt(protocol::answer& answer, const connection& via) noexcept {
-    if (auto* const done = std::get_if<protocol::executed>(&answer)) [[likely]]
-        return on_result(*done, via);
-    on_error(std::get<error>(answer), via.peer());
+void execution::conclude(const attempt& done, protocol::answer& answer, const connection& via) noexcept {
+    if (auto* const success = std::get_if<protocol::executed>(&answer)) [[likely]]
+        return on_result(done, *success, via);
+    on_error(std::get<error>(answer), via);
 }
 
-void execution::on_error(const error& cause, const endpoint& node) noexcept {
+void execution::on_error(const error& cause, const connection& via) noexcept {
     if (cause.code() == errc::unprepared && count_preparation() <= max_preparations) {
         // The node names only the first that it lacks, and most likely lacks the others too.
         std::set<const prepared_statement*> distinct;
+        forgotten_.clear();
         for (const statement_body& part : parts()) {
             if (part.target && distinct.insert(target_of(part)).second)
-                forgotten_.emplace_back(target_of(part));
+                forgotten_.emplace_front(target_of(part));
         }
-        aim_at(node);
-        return proceed();
+        aim_at(via.record().host_id);
+        if (!is_linked()) proceed();
+        return;
     }
     const bool unsure = cause.code() == errc::unavailable && may_run_in_part(*cause.server());
-    retry_or_fail(unsure ? cause.with_outcome(outcome::unknown) : cause, node);
+    retry_or_fail(unsure ? cause.with_outcome(outcome::unknown) : cause, via);
 }
 
 /// Whether a node can have applied some of it before it found too few replicas.
@@ -45,24 +47,24 @@ bool execution::may_run_in_part(const server_details& unavailable) const noexcep
     return traits_.many_partitions;
 }
 
-void execution::on_result(protocol::executed& done, const connection& via) noexcept {
-    withdraw();
+void execution::on_result(const attempt& winner, protocol::executed& done, const connection& via) noexcept {
+    succeed(winner);
     page& content = *done.page;
     content.info.coordinator = via.peer();
-    content.info.attempts = static_cast<std::uint32_t>(failure_count() + 1);
+    describe_attempts(winner, content.info);
     content.asked_for_page = options_.asks_for_page;
 
     // Only a SELECT's columns are worth remembering: those of a conditional write vary with its outcome.
-    if (sent_revision_ && traits_.is == statement_traits::kind::select && content.columns &&
-        (content.columns != expected_columns || !done.new_metadata_id.empty())) [[unlikely]] {
-        target_of(single_)->revise({sent_revision_->id, to_blob(done.new_metadata_id), content.columns});
+    if (winner.revision && traits_.is == statement_traits::kind::select && content.columns &&
+        (content.columns != winner.expected_columns || !done.new_metadata_id.empty())) [[unlikely]] {
+        target_of(single_)->revise({winner.revision->id, to_blob(done.new_metadata_id), content.columns});
     }
     if (sampled_ && content.info.trace_id) [[unlikely]]
         worker_.tracing().collect(*content.info.trace_id);
     if (!done.changed) [[likely]]
         return finish(result{std::move(done.page)});
 
-    await_schema(worker_, via.peer(), *done.changed, due(),
+    await_schema(worker_, via.record().host_id, *done.changed, expiry(),
                  [this, answer = std::move(done.page)](bool agreed) {
                      answer->info.schema_agreed = agreed;
                      finish(result{answer});
@@ -70,6 +72,11 @@ void execution::on_result(protocol::executed& done, const connection& via) noexc
 }
 
 void execution::finish(expected<result> ending) noexcept {
+    if (ending) [[likely]] {
+        worker_.counts().latency.add(worker_.loop().recent_time() - started_);
+    } else if (!worker_.core().is_forked()) {
+        worker_.counts().errors.add(ending.error());
+    }
     // The future may be kept for long, and the budget no longer counts these.
     single_.values = {};
     single_.text.reset();

@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "base/durations.hpp"
 #include "session/session_core.hpp"
 
 namespace cql::detail {
@@ -69,25 +68,22 @@ void job::return_budget() noexcept {
     if (charge_ != 0) worker_.core().memory().release(std::exchange(charge_, 0));
 }
 
-void job::run() noexcept {
+void job::start() noexcept {
     if (worker_.is_stopped()) [[unlikely]]
         return fail(session_closed());
-    io::reactor& loop = worker_.loop();
-    loop.schedule(*this, io::after(loop.turn_time(), timeout_));
+    started_ = worker_.loop().recent_time();
+    worker_.retries().count_request(started_);
     proceed();
 }
 
-void job::on_deadline() {
-    const auto& pools = worker_.routes().pools();
-    if (std::ranges::any_of(pools, [](const auto& each) { return each && each->is_up(); })) {
-        return fail(
-            {errc::timeout, fmt::format("timed out after {} without being sent, waiting for a node to have "
-                                        "room or to prepare it",
-                                        format_duration(timeout_))});
-    }
-    fail(error{errc::no_node_available,
-               fmt::format("no node could be reached within {}", format_duration(timeout_))}
-             .with_attempts(worker_.routes().outages()));
+void job::keep_deadline() noexcept {
+    if (!pending()) worker_.loop().schedule(*this, expiry());
 }
+
+void job::fail_if_under_way() noexcept {
+    if (pending()) fail(was_cancelled());
+}
+
+void job::on_deadline() { fail(worker_.explain_wait(timeout_)); }
 
 }  // namespace cql::detail

@@ -10,16 +10,17 @@ namespace cql::detail {
 class worker;
 
 /// Something that a loop does for a caller, and that ends exactly once, by its deadline. Until then it is in
-/// exactly one place: a queue of its loop, the waiters of a preparation, or a connection.
+/// at most one list, a queue of its loop or the waiters of a preparation, and may be on connections.
 class job
     : public task,
       protected io::deadline,
       public boost::intrusive::list_base_hook<boost::intrusive::link_mode<boost::intrusive::auto_unlink>> {
 public:
-    /// Ends it with `cause`. It must not be on a connection.
+    /// Ends it with `cause`.
     virtual void fail(const error& cause) noexcept = 0;
     /// The preparation that it waited for has succeeded.
     virtual void on_prepared(const ref<const prepared_statement>& fresh) noexcept = 0;
+    virtual void on_not_prepared(const error& cause) noexcept { fail(cause); }
     /// Starts, or goes on after a wait.
     virtual void proceed() noexcept = 0;
 
@@ -28,11 +29,18 @@ public:
     void submit(std::size_t own_size, std::size_t content) noexcept;
 
     [[nodiscard]] io::duration timeout() const noexcept { return timeout_; }
+    /// For whoever makes it wait.
+    void keep_deadline() noexcept;
 
 protected:
     job(worker& owner, io::duration timeout) noexcept : worker_{owner}, timeout_{timeout} {}
     ~job() = default;
 
+    /// On its loop.
+    void start() noexcept;
+    [[nodiscard]] io::instant expiry() const noexcept { return io::after(started_, timeout_); }
+    /// Fails it as cancelled, unless it has yet to start, or is past that.
+    void fail_if_under_way() noexcept;
     /// Leaves its list and its deadline, as it must before it ends.
     void withdraw() noexcept {
         unlink();
@@ -47,9 +55,10 @@ protected:
 
     worker& worker_;
     io::duration timeout_;
+    io::instant started_;
 
 private:
-    void run() noexcept final;
+    void run() noexcept final { start(); }
 
     std::size_t charge_ = 0;
 };

@@ -43,14 +43,15 @@ private:
         static_cast<void>(admit(body, *session_, session_->keyspace_override(options)));
         if (body.target || !body.text->has_values) return open_cursor();
 
-        start_prepare(session_->choose_worker(), body.text->text, options)
-            .then([self = shared_from_this()](expected<prepared> found) {
-                self->guard([&] {
-                    adopt(statement_access::body(self->query_),
-                          &prepared_statement::of(statement_access::target(*found)));
-                    self->open_cursor();
-                });
+        future<prepared> preparing = start_prepare(session_->choose_worker(), body.text->text, options);
+        done_.follow(preparing);
+        preparing.then([self = shared_from_this()](expected<prepared> found) {
+            self->guard([&] {
+                adopt(statement_access::body(self->query_),
+                      &prepared_statement::of(statement_access::target(*found)));
+                self->open_cursor();
             });
+        });
     }
 
     /// The context is part of the cursor's format: the keyspace, the text and the values.
@@ -66,10 +67,12 @@ private:
     }
 
     void fetch() {
-        execution::start(session_->choose_worker(), statement{query_}.page_size(missing_))
-            .then([self = shared_from_this()](expected<result> answer) {
-                self->guard([&] { self->take(*answer); });
-            });
+        future<result> fetching =
+            execution::start(session_->choose_worker(), statement{query_}.page_size(missing_));
+        done_.follow(fetching);
+        fetching.then([self = shared_from_this()](expected<result> answer) {
+            self->guard([&] { self->take(*answer); });
+        });
     }
 
     void take(const result& answer) {

@@ -33,22 +33,19 @@ std::vector<std::uint16_t> find_key_markers(std::string_view text, const std::ve
 /// One PREPARE. It frees itself when it ends.
 class preparations::preparation final : public request {
 public:
-    preparation(preparations& registry, const statement_key& wanted, const std::optional<endpoint>& node,
+    preparation(preparations& registry, const statement_key& wanted, const std::optional<uuid>& node,
                 io::duration timeout)
         : request{registry.worker_, timeout},
           registry_{registry},
           text_{wanted.text},
           keyspace_{wanted.keyspace},
           node_{node} {
-        idempotent_ = true;
+        idempotent_ = may_speculate_ = true;
         if (node) aim_at(*node);
         registry_.in_flight_.emplace(key{this->wanted(), node_}, this);
     }
 
-    void start() noexcept {
-        worker_.loop().schedule(*this, timeout_);
-        proceed();
-    }
+    using request::start;
 
     job_list waiters;
 
@@ -58,19 +55,20 @@ private:
     [[nodiscard]] const char* unmet_need(protocol_version) const noexcept override {
         return keyspace_.empty() ? nullptr : keyspace_needs_v5;
     }
-    [[nodiscard]] routing_info route() const noexcept override { return {}; }
+    /// It reads no replica, so any datacenter will do.
+    [[nodiscard]] routing_info route() const noexcept override { return {.consistency = consistency::one}; }
 
-    protocol::stream_id write(connection& via) noexcept override {
-        epoch_ = worker_.core().statements().epoch();
-        return via.send(*this, protocol::opcode::prepare, 0, [&](byte_buffer& out) {
+    protocol::stream_id write(attempt& next) noexcept override {
+        if (!is_in_flight()) epoch_ = worker_.core().statements().epoch();
+        connection& via = *next.via;
+        return via.send(next, protocol::opcode::prepare, 0, [&](byte_buffer& out) {
             protocol::write_prepare(out, via.version(), text_, keyspace_);
         });
     }
 
-    void conclude_attempt(protocol::answer& answer, const connection& via) noexcept override {
-        if (const auto* const failure = std::get_if<error>(&answer))
-            return retry_or_fail(*failure, via.peer());
-        withdraw();
+    void conclude(const attempt& done, protocol::answer& answer, const connection& via) noexcept override {
+        if (const auto* const failure = std::get_if<error>(&answer)) return retry_or_fail(*failure, via);
+        succeed(done);
         auto& found = std::get<protocol::prepared>(answer);
         if (via.version() == protocol_version::v3)
             found.key_indexes = find_key_markers(text_, found.parameters, worker_.core().metadata());
@@ -80,9 +78,9 @@ private:
 
     void deliver(const error& cause) noexcept override {
         // Running out of its own time is no reason to fail a waiter that has more.
-        if (due() <= worker_.loop().now()) return tell_waiters([](job& waiter) { waiter.proceed(); });
+        if (expiry() <= worker_.loop().now()) return tell_waiters([](job& waiter) { waiter.proceed(); });
         const error not_run = cause.with_outcome(outcome::not_executed);
-        tell_waiters([&](job& waiter) { waiter.fail(not_run); });
+        tell_waiters([&](job& waiter) { waiter.on_not_prepared(not_run); });
     }
 
     void tell_waiters(const auto& tell) noexcept {
@@ -98,19 +96,29 @@ private:
     preparations& registry_;
     const std::string text_;
     const std::string keyspace_;
-    const std::optional<endpoint> node_;
+    const std::optional<uuid> node_;
     std::uint64_t epoch_ = 0;
 };
 
-void preparations::join(const statement_key& wanted, const std::optional<endpoint>& node, job& waiter) {
+void preparations::join(const statement_key& wanted, const std::optional<uuid>& node, job& waiter) {
     if (worker_.is_stopped()) return waiter.fail(session_closed());
+    waiter.keep_deadline();
     if (const auto found = in_flight_.find({wanted, node}); found != in_flight_.end()) {
         return found->second->waiters.push_back(waiter);
     }
+    if (in_flight_.size() >= drop_unwanted_at_) drop_unwanted();
     auto* const started =
         new preparation{*this, wanted, node, std::max(waiter.timeout(), worker_.core().values().timeout)};
     started->waiters.push_back(waiter);
     started->start();
+}
+
+/// The request budget counts the waiters, so it does not bound those whose waiters have all left.
+void preparations::drop_unwanted() noexcept {
+    for (auto next = in_flight_.begin(); next != in_flight_.end();) {
+        if (preparation* const each = (next++)->second; each->waiters.empty()) each->fail(was_cancelled());
+    }
+    drop_unwanted_at_ = 2 * in_flight_.size() + 16;
 }
 
 namespace {
@@ -120,13 +128,18 @@ public:
     prepare_call(worker& owner, const statement_key& wanted, io::duration timeout)
         : future_state{&owner.loop()}, job{owner, timeout}, text_{wanted.text}, keyspace_{wanted.keyspace} {}
 
-    void proceed() noexcept override { worker_.preparing().join({text_, keyspace_}, std::nullopt, *this); }
+    void proceed() noexcept override {
+        if (cancel_requested()) return fail(was_cancelled());
+        worker_.preparing().join({text_, keyspace_}, std::nullopt, *this);
+    }
     void on_prepared(const ref<const prepared_statement>& fresh) noexcept override {
         finish(prepared{fresh});
     }
     void fail(const error& cause) noexcept override { finish(cause); }
 
 private:
+    void interrupt() noexcept override { fail_if_under_way(); }
+
     void finish(expected<prepared> result) noexcept {
         withdraw();
         return_budget();

@@ -19,15 +19,18 @@ public:
     explicit preparations(worker& owner) noexcept : worker_{owner} {}
 
     /// Prepares `wanted` on `node`, or on any if none is given or it is down. Then `waiter` hears
-    /// `on_prepared` or `fail`, or `proceed` if it should ask again.
-    void join(const statement_key& wanted, const std::optional<endpoint>& node, job& waiter);
+    /// `on_prepared` or `on_not_prepared`, or `proceed` if it should ask again.
+    void join(const statement_key& wanted, const std::optional<uuid>& node, job& waiter);
 
 private:
     class preparation;
-    using key = std::pair<statement_key, std::optional<endpoint>>;
+    using key = std::pair<statement_key, std::optional<uuid>>;
+
+    void drop_unwanted() noexcept;
 
     worker& worker_;
     std::map<key, preparation*> in_flight_;
+    std::size_t drop_unwanted_at_ = 0;
 };
 
 /// What `session::prepare` does.

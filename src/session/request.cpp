@@ -1,135 +1,147 @@
+// A request's way out: to a node that has room.
 #include "session/request.hpp"
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
-#include "base/durations.hpp"
-#include "session/budget.hpp"
 #include "session/worker.hpp"
 
 namespace cql::detail {
-namespace {
-
-/// A retry policy can go on for ever, but an error's list of attempts cannot.
-constexpr std::size_t max_failures = 100;
-
-}  // namespace
-
-request::attempt_history& request::history() {
-    if (!history_) history_ = std::make_unique<attempt_history>();
-    return *history_;
-}
 
 void request::proceed() noexcept {
-    if (!try_to_send()) worker_.wait_for_room(*this);
+    if (try_to_send() || is_in_flight()) return;
+    keep_deadline();
+    set_queued(true);
+    worker_.wait_for_room(*this);
+}
+
+void request::set_queued(bool queued) noexcept {
+    if (std::exchange(queued_, queued) != queued)
+        queued ? ++worker_.counts().queued : --worker_.counts().queued;
 }
 
 bool request::try_to_send() noexcept {
+    const bool was_queued = queued_;
+    set_queued(false);
     if (detour()) [[unlikely]]
         return true;
     connection* via = nullptr;
-    if (!succeeds([&] { via = choose_connection(); })) return true;
-    if (!via) return false;
-    sent_via_ = via;
-    stream_ = write(*via);
-    return true;
+    std::optional<io::duration> patience;
+    const auto choose = [&] {
+        via = choose_connection();
+        if (via && may_speculate_) patience = speculation_delay();
+    };
+    if (!succeeds(choose)) return true;
+    if (via) [[likely]] {
+        send(*via, patience);
+    } else {
+        set_queued(was_queued);
+    }
+    return via != nullptr;
+}
+
+std::optional<io::duration> request::speculation_delay() {
+    const std::size_t so_far =
+        history_ ? history_->speculations + (history_->next == purpose::speculation ? 1 : 0) : 0;
+    return worker_.routes().policies().speculation->delay(so_far, worker_.routes());
+}
+
+void request::send(connection& via, std::optional<io::duration> patience) noexcept {
+    io::reactor& loop = worker_.loop();
+    node_record& target = via.record();
+    attempt& next = history_ ? further_attempt(target) : first_;
+    next.via = &via;
+    next.sent_at = loop.recent_time();
+    next.consistency = consistency_;
+    next.stream = write(next);
+    ++in_flight_;
+    ++target.attempts;
+    ++target.in_flight;
+
+    const io::instant alarm = patience ? std::min(io::after(next.sent_at, *patience), expiry()) : expiry();
+    if (!pending() || due() != alarm) loop.schedule(*this, alarm);
+}
+
+request::attempt& request::further_attempt(node_record& target) {
+    const purpose why = std::exchange(history_->next, purpose::ordinary);
+    if (why != purpose::ordinary) {
+        worker_.retries().spend();
+        history_->has_spent = true;
+    }
+    if (why == purpose::speculation) {
+        ++history_->speculations;
+        ++target.speculations;
+        ++worker_.counts().speculations;
+    }
+    auto& more = history_->more_attempts;
+    const auto idle = std::ranges::find(more, nullptr, &attempt::via);
+    attempt& next = !first_.via ? first_ : idle != more.end() ? *idle : more.emplace_front(*this);
+    next.is_on_budget = history_->has_spent;
+    return next;
 }
 
 /// Null if the request has to wait. Throws if there is nothing to wait for.
 connection* request::choose_connection() {
-    if (worker_.is_stopped()) [[unlikely]]
-        throw session_closed();
     router& routes = worker_.routes();
+    if (!routes.is_open()) [[unlikely]] {
+        worker_.check_can_wait();
+        return nullptr;
+    }
     routing_info where = route();
     routes.locate(where);
 
-    if (!history_ && !(rare_ && rare_->host_id)) [[likely]] {
+    if (!history_ && !is_pinned()) [[likely]] {
         if (connection* const first = routes.first_choice(where); first && !lack_of(*first)) [[likely]]
             return first;
-    } else if (history_ && history_->target) {
-        const pool* const target = routes.pool_at(*history_->target);
-        if (target && target->ready() && !lack_of(*target->ready())) return target->available();
+    } else if (history_ && history_->target && history_->next != purpose::speculation) {
+        const pool* const target = routes.pool_of(*history_->target);
+        if (target && target->ready() && !lack_of(*target->ready()) && !is_asking(*target))
+            return target->available();
     }
     return follow_plan(where);
 }
 
+bool request::is_asking(const pool& candidate) noexcept {
+    bool found = false;
+    each_in_flight([&](const attempt& each) { found = found || &each.via->record() == candidate.record(); });
+    return found;
+}
+
+const std::vector<pool*>& request::make_plan(const routing_info& where) {
+    return is_pinned() ? worker_.routes().plan(*rare_->host_id) : worker_.routes().plan(where);
+}
+
+void request::fail_unsent() noexcept {
+    bool all_are_down = false;
+    const auto look = [&] { all_are_down = std::ranges::none_of(make_plan(route()), &pool::is_up); };
+    if (!worker_.routes().is_open() || succeeds(look)) fail(worker_.explain_wait(timeout_, all_are_down));
+}
+
 connection* request::follow_plan(const routing_info& where) {
-    // A node whose connection broke has refused nothing, and may be asked again once it is back.
-    const auto has_refused = [&](const pool& candidate) {
-        return history_ && std::ranges::any_of(history_->failures, [&](const node_failure& earlier) {
-                   return earlier.error.server() && earlier.node == candidate.member().endpoint;
-               });
-    };
-    const bool pinned = rare_ && rare_->host_id;
-    const std::vector<pool*>& plan =
-        pinned ? worker_.routes().plan(*rare_->host_id) : worker_.routes().plan(where);
+    const router& routes = worker_.routes();
+    const std::vector<pool*>& plan = make_plan(where);
     bool some_are_busy = false;
+    bool local_is_busy = false;
     bool some_refused = false;
     const char* lack = nullptr;
     for (const pool* const candidate : plan) {
-        if (has_refused(*candidate)) {
+        if (is_asking(*candidate) || (local_is_busy && routes.is_remote(*candidate))) continue;
+        if (history_ && std::ranges::count(history_->refused_by, candidate->record()->host_id) != 0) {
             some_refused = true;
         } else if (candidate->ready() && lack_of(*candidate->ready())) {
             lack = lack_of(*candidate->ready());
         } else if (connection* const via = candidate->available()) {
             return via;
-        } else {
-            some_are_busy = some_are_busy || candidate->is_up();
+        } else if (candidate->is_up()) {
+            some_are_busy = true;
+            local_is_busy = local_is_busy || !routes.is_remote(*candidate);
         }
     }
-    if (some_are_busy || (!plan.empty() && !some_refused && !lack)) return nullptr;
-    if (failure_count() != 0) throw history_->failures.back().error;
+    if (is_in_flight() || some_are_busy || (!plan.empty() && !some_refused && !lack)) return nullptr;
+    if (history_ && !history_->failures.empty()) throw history_->failures.back().error;
     if (lack) throw error{errc::unsupported_protocol, lack};
     throw error{errc::no_node_available,
-                pinned ? "the session does not connect to the node given to route_to"
-                       : "the load-balancing policy offers no node that the session connects to"};
-}
-
-void request::on_answer(protocol::answer&& answer) noexcept {
-    conclude_attempt(answer, *std::exchange(sent_via_, nullptr));
-}
-
-void request::record(const error& cause, const endpoint& node) {
-    attempt_history& so_far = history();
-    so_far.failures.push_back({node, cause});
-    so_far.target.reset();
-    so_far.preparations = 0;
-    so_far.may_have_run = so_far.may_have_run || cause.outcome() == outcome::unknown;
-}
-
-void request::retry_or_fail(const error& cause, const endpoint& node) noexcept {
-    record(cause, node);
-    if ((history_->may_have_run && !idempotent_) || worker_.is_stopped() || failure_count() == max_failures) {
-        return fail(cause);
-    }
-    retry_decision decision = retry_decision::fail;
-    const auto decide = [&] {
-        router& routes = worker_.routes();
-        retry_policy& policy = rare_ && rare_->retry ? routes.retry(rare_->retry) : routes.retry();
-        decision = policy.decide({cause, node, failure_count(), consistency_, idempotent_}, routes);
-    };
-    if (!succeeds(decide)) return;
-    if (decision == retry_decision::fail) return fail(cause);
-    if (decision == retry_decision::same_node) aim_at(node);
-    proceed();
-}
-
-void request::on_deadline() {
-    if (!sent_via_) return job::on_deadline();
-    const ref<connection> via{std::exchange(sent_via_, nullptr)};
-    const error late{errc::timeout, fmt::format("no answer within {}", format_duration(timeout_)),
-                     outcome::unknown};
-    record(late, via->peer());
-    via->abandon(stream_);
-    fail(late);
-}
-
-void request::fail(const error& cause) noexcept {
-    withdraw();
-    if (failure_count() == 0) return deliver(cause);
-    deliver(cause.with_attempts(std::move(history_->failures))
-                .with_outcome(history_->may_have_run ? outcome::unknown : outcome::not_executed));
+                is_pinned() ? "the session does not connect to the node given to route_to"
+                            : "the load-balancing policy offers no node that the session connects to"};
 }
 
 }  // namespace cql::detail

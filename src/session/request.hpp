@@ -1,5 +1,6 @@
 #pragma once
 
+#include <forward_list>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -7,7 +8,7 @@
 #include <cql/load_balancing.hpp>
 #include <cql/options.hpp>
 
-#include "connection/connection.hpp"
+#include "connection/pool.hpp"
 #include "session/job.hpp"
 
 namespace cql::detail {
@@ -15,17 +16,34 @@ namespace cql::detail {
 inline constexpr const char* keyspace_needs_v5 =
     "a keyspace for one statement needs protocol v5; write keyspace.table instead";
 
-/// A job that some node has to answer. This class chooses the nodes, waits for room, retries, and keeps the
-/// promise that what may have run is sent again only if it is idempotent.
-class request : public job, public exchange {
+/// A job that some node has to answer. This class chooses the nodes, waits for room, retries and speculates,
+/// and keeps the promise that what may have run is sent again only if it is idempotent.
+///
+/// It waits for room only while it has no attempt in flight, and looks for one connection at a time.
+class request : public job {
 public:
     void fail(const error& cause) noexcept final;
+    void on_not_prepared(const error& cause) noexcept final;
     /// Sends it now, or when it can be.
     void proceed() noexcept final;
     /// Sends it, fails it, or returns false if it has to wait for a node to come up or have room.
     [[nodiscard]] bool try_to_send() noexcept;
 
 protected:
+    /// One sending.
+    struct attempt final : exchange {
+        explicit attempt(request& whole) noexcept : owner{whole} {}
+        void on_answer(protocol::answer&& answer) noexcept override { owner.on_answer(*this, answer); }
+
+        request& owner;
+        connection* via = nullptr;  ///< Null unless it is in flight.
+        const prepared_statement::revision* revision = nullptr;
+        io::instant sent_at;
+        protocol::stream_id stream = 0;
+        cql::consistency consistency{};
+        bool is_on_budget = false;
+    };
+
     request(worker& owner, io::duration timeout) noexcept : job{owner, timeout} {}
     ~request() = default;
 
@@ -39,16 +57,21 @@ protected:
             return false;
         }
     }
-    /// Has the next attempt go to `node`, unless that is down.
-    void aim_at(const endpoint& node) { history().target = node; }
-    [[nodiscard]] std::optional<endpoint> aim() const noexcept {
+    [[nodiscard]] bool is_in_flight() const noexcept { return in_flight_ != 0; }
+    /// Has the next attempt go to that node, unless it is down.
+    void aim_at(const uuid& host_id) { history().target = host_id; }
+    [[nodiscard]] std::optional<uuid> aim() const noexcept {
         return history_ ? history_->target : std::nullopt;
     }
     /// Asks the retry policy what to do about an attempt that failed, and does it.
-    void retry_or_fail(const error& cause, const endpoint& node) noexcept;
-    [[nodiscard]] std::size_t failure_count() const noexcept {
-        return history_ ? history_->failures.size() : 0;
+    void retry_or_fail(const error& cause, const connection& via) noexcept;
+    /// Gives up its deadline and its other attempts.
+    void succeed(const attempt& winner) noexcept {
+        withdraw();
+        if (history_) [[unlikely]]
+            settle_history(winner);
     }
+    void describe_attempts(const attempt& winner, execution_info& info) const noexcept;
     /// Counts a round of preparing on a node that forgot a statement, and returns how many there were since
     /// the last failure.
     std::size_t count_preparation() { return ++history().preparations; }
@@ -56,41 +79,74 @@ protected:
     const rare_options* rare_ = nullptr;
     cql::consistency consistency_ = cql::consistency::local_quorum;
     bool idempotent_ = false;
+    bool may_speculate_ = false;
 
 private:
-    /// Made when the first thing goes wrong.
+    enum class purpose : std::uint8_t { ordinary, retry, speculation };
+
+    /// Made when the first thing goes wrong, or takes long.
     struct attempt_history {
+        cql::consistency first_consistency{};
         std::vector<node_failure> failures;
-        std::optional<endpoint> target;
+        std::vector<uuid> refused_by;
+        std::forward_list<attempt> more_attempts;
+        std::optional<uuid> target;
         std::size_t preparations = 0;
+        std::size_t speculations = 0;
+        purpose next = purpose::ordinary;  ///< What the next attempt takes from the retry budget for.
+        bool has_spent = false;
         bool may_have_run = false;
     };
 
-    /// Asked before every attempt. True if it has gone to wait for something else, and will `proceed` later.
+    /// Asked before every attempt. True if it has failed, or gone to wait for something else and will
+    /// `proceed` later.
     [[nodiscard]] virtual bool detour() noexcept { return false; }
     /// What it needs that `version`, which is below v5, does not have; or null.
     [[nodiscard]] virtual const char* unmet_need(protocol_version version) const noexcept = 0;
     [[nodiscard]] virtual routing_info route() const noexcept = 0;
-    /// Puts it on a connection that has room.
-    virtual protocol::stream_id write(connection& via) noexcept = 0;
-    /// Deals with whatever came back from `node`.
-    virtual void conclude_attempt(protocol::answer& answer, const connection& via) noexcept = 0;
+    /// Puts it on `next.via`, which has room.
+    virtual protocol::stream_id write(attempt& next) noexcept = 0;
+    /// Deals with whatever came back.
+    virtual void conclude(const attempt& done, protocol::answer& answer, const connection& via) noexcept = 0;
     /// Hands the error to whoever waits, and ends its life.
     virtual void deliver(const error& cause) noexcept = 0;
 
+    // The way out.
     [[nodiscard]] const char* lack_of(const connection& via) const noexcept {
         return via.version() < protocol_version::v5 ? unmet_need(via.version()) : nullptr;
     }
-    attempt_history& history();
     [[nodiscard]] connection* choose_connection();
+    [[nodiscard]] bool is_pinned() const noexcept { return rare_ && rare_->host_id; }
+    [[nodiscard]] const std::vector<pool*>& make_plan(const routing_info& where);
     [[nodiscard]] connection* follow_plan(const routing_info& where);
-    void record(const error& cause, const endpoint& node);
+    [[nodiscard]] bool is_asking(const pool& candidate) noexcept;
+    [[nodiscard]] std::optional<io::duration> speculation_delay();
+    void send(connection& via, std::optional<io::duration> patience) noexcept;
+    attempt& further_attempt(node_record& target);
+    void fail_unsent() noexcept;
+    void set_queued(bool queued) noexcept;
 
-    void on_answer(protocol::answer&& answer) noexcept final;
+    // The way back.
+    attempt_history& history();
+    void each_in_flight(const auto& visit) {
+        if (first_.via) visit(first_);
+        if (!history_) return;
+        for (attempt& each : history_->more_attempts) {
+            if (each.via) visit(each);
+        }
+    }
+    connection& land(attempt& ended) noexcept;
+    void on_answer(attempt& done, protocol::answer& answer) noexcept;
+    void record(const error& cause, const connection& via);
+    [[nodiscard]] retry_decision decide(const error& cause, const connection& via);
+    [[nodiscard]] bool budget_allows() noexcept;
+    void settle_history(const attempt& winner) noexcept;
     void on_deadline() final;
+    void speculate();
 
-    protocol::stream_id stream_ = 0;
-    connection* sent_via_ = nullptr;
+    bool queued_ = false;
+    std::uint16_t in_flight_ = 0;
+    attempt first_{*this};
     std::unique_ptr<attempt_history> history_;
 };
 

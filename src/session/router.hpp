@@ -1,15 +1,14 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <optional>
 #include <random>
 #include <set>
 #include <vector>
 
-#include <cql/config.hpp>
-
 #include "connection/pool.hpp"
+#include "session/loop_metrics.hpp"
+#include "session/policy_set.hpp"
 #include "topology/snapshot.hpp"
 
 namespace cql::detail {
@@ -19,6 +18,8 @@ public:
     virtual void on_pool_changed(pool& changed, bool was_up) = 0;
     /// Some pool may be about to have room again.
     virtual void on_progress() = 0;
+    /// The load-balancing policy wants `reconsider_distances` called.
+    virtual void on_policy_unsettled() = 0;
 
 protected:
     ~router_listener() = default;
@@ -28,14 +29,17 @@ protected:
 /// load balancing wants. What a policy throws comes out of the member that called it.
 class router final : public policy_context, private pool_owner {
 public:
-    router(io::reactor& loop, const settings& values, router_listener& listener);
+    router(io::reactor& loop, const settings& values, loop_metrics& counts, router_listener& listener);
 
+    /// False until an `apply` has succeeded, and after `close`. Requests can be routed only while it is true.
+    [[nodiscard]] bool is_open() const noexcept { return is_open_; }
     /// Moves to a new snapshot, opening and draining pools to match it.
     void apply(std::shared_ptr<const snapshot> cluster, const connection_settings& for_new_pools);
+    void reconsider_distances();
     /// Closes every connection, failing its requests with `cause`, and lets go of the policies.
     void close(const error& cause);
     /// Acts on one node's opinion of another.
-    void take_hint(const endpoint& address, bool up);
+    void take_hint(const uuid& host_id, bool up);
     void forget_hints() noexcept { said_to_be_down_.clear(); }
 
     /// Fills in the replicas of `route`.
@@ -47,23 +51,29 @@ public:
     }
     /// The policy's first choice, if that has room.
     [[nodiscard]] connection* first_choice(const routing_info& route) {
-        const pool* const chosen = pool_of(balancer_->pick(route, *this));
+        const pool* const chosen = pool_of(policies_->balancer->pick(route, *this));
         return chosen ? chosen->available() : nullptr;
     }
     /// The pools that may serve a request, best first. Valid until the next call.
     [[nodiscard]] const std::vector<pool*>& plan(const routing_info& route);
     /// The same for one node alone.
     [[nodiscard]] const std::vector<pool*>& plan(const uuid& host_id);
+    [[nodiscard]] bool is_remote(const pool& candidate) const noexcept {
+        return distances_[candidate.member().index] == distance::remote;
+    }
 
-    using shared_factory = std::shared_ptr<const policy_factory<retry_policy>>;
-    /// The session's policy, or this loop's instance of one that was given as an option.
-    [[nodiscard]] retry_policy& retry() const noexcept { return *retry_; }
-    [[nodiscard]] retry_policy& retry(const shared_factory& factory);
+    [[nodiscard]] policy_set& policies() noexcept { return *policies_; }
+    /// Tells the policies that watch attempts.
+    void report(const node_record& target, io::duration latency, const error* failure) noexcept {
+        if (target.member && policies_->is_watched()) [[unlikely]]
+            tell_watchers({*target.member, latency, failure});
+    }
     io::duration reconnection_delay(std::size_t attempt) override;
 
     /// Indexed like the snapshot's nodes; null for one that is ignored.
     [[nodiscard]] const std::vector<std::unique_ptr<pool>>& pools() const noexcept { return pools_; }
-    [[nodiscard]] pool* pool_at(const endpoint& address) const noexcept;
+    [[nodiscard]] pool* pool_of(const uuid& host_id) const noexcept;
+    [[nodiscard]] bool any_is_up() const noexcept;
     /// Each node that is down, and why.
     [[nodiscard]] std::vector<node_failure> outages() const;
     /// By our own connection if there is a pool, and otherwise by what other nodes say.
@@ -71,42 +81,55 @@ public:
 
     [[nodiscard]] bool is_up(const node& member) const noexcept override;
     [[nodiscard]] std::size_t in_flight(const node& member) const noexcept override;
-    [[nodiscard]] io::instant now() const noexcept override { return loop_.now(); }
+    [[nodiscard]] io::instant now() const noexcept override { return loop_.recent_time(); }
     [[nodiscard]] std::chrono::system_clock::time_point wall_time() const noexcept override {
         return loop_.wall_time();
     }
     [[nodiscard]] std::uint64_t random(std::uint64_t bound) noexcept override;
+    [[nodiscard]] attempt_watch watch_attempts(
+        std::function<void(const finished_attempt&)> handler) override {
+        return policies_->watch(std::move(handler));
+    }
+    void reconsider(io::duration delay) override;
+    void log(std::string_view message) const noexcept override { loop_.log().warn("{}", message); }
 
 private:
+    /// During an `update`, a policy may ask about nodes of the snapshot that is yet to be applied.
     [[nodiscard]] pool* pool_of(const node* member) const noexcept {
-        return member && member->index < pools_.size() ? pools_[member->index].get() : nullptr;
+        if (!member) return nullptr;
+        const bool is_current = member->index < nodes_.size() && member == &nodes_[member->index];
+        return is_current ? pools_[member->index].get() : pool_of(member->host_id);
     }
-    std::vector<const node*> update_policy(const std::shared_ptr<const snapshot>& cluster);
     [[nodiscard]] const node* find_node(const uuid& host_id) const noexcept;
+    std::vector<distance> update_policy(const std::shared_ptr<const snapshot>& cluster);
+    void match_pools(const std::shared_ptr<const snapshot>& cluster);
     void find_placement(std::string_view keyspace);
+    void tell_watchers(const finished_attempt& attempt) noexcept;
 
     void on_pool_changed(pool& changed, bool was_up) override { listener_.on_pool_changed(changed, was_up); }
     void on_progress() override { listener_.on_progress(); }
     void keep_until_drained(ref<connection> retired) override;
 
     io::reactor& loop_;
+    loop_metrics& counts_;
     router_listener& listener_;
-    std::unique_ptr<load_balancing_policy> balancer_;
-    std::unique_ptr<retry_policy> retry_;
-    std::map<shared_factory::weak_type, std::unique_ptr<retry_policy>, std::owner_less<>> other_retries_;
-    std::size_t prune_retries_at_ = 0;
-    std::unique_ptr<reconnection_policy> reconnection_;
+    std::optional<policy_set> policies_;
+    bool is_open_ = false;
 
     std::shared_ptr<const snapshot> cluster_;
+    std::span<const node> nodes_;  ///< Those that `pools_` and `distances_` are indexed like.
     std::string placed_keyspace_;  ///< The last one asked for, as most requests share it.
     const placement* placement_ = nullptr;
+    connection_settings for_new_pools_;
     std::vector<ref<connection>> draining_;
     std::vector<std::unique_ptr<pool>> pools_;
-    std::set<endpoint> said_to_be_down_;
+    std::vector<distance> distances_;
+    std::set<uuid> said_to_be_down_;
 
     std::vector<const node*> planned_nodes_;
     std::vector<pool*> planned_pools_;
     std::mt19937_64 random_;
+    io::timer reconsider_timer_{[this] { listener_.on_policy_unsettled(); }};
 };
 
 }  // namespace cql::detail

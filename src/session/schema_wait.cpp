@@ -12,8 +12,7 @@ using namespace std::chrono_literals;
 
 class schema_wait : public std::enable_shared_from_this<schema_wait> {
 public:
-    schema_wait(worker& owner, const endpoint& coordinator, schema_change change,
-                std::function<void(bool)> done)
+    schema_wait(worker& owner, const uuid& coordinator, schema_change change, std::function<void(bool)> done)
         : worker_{owner}, coordinator_{coordinator}, change_{std::move(change)}, done_{std::move(done)} {}
 
     void start(io::instant deadline) {
@@ -31,7 +30,7 @@ private:
     /// The coordinator if possible: another node may not have heard of the change, and see agreement without
     /// it.
     [[nodiscard]] connection* choose_connection() const {
-        if (const pool* const first = worker_.routes().pool_at(coordinator_); first && first->is_up())
+        if (const pool* const first = worker_.routes().pool_of(coordinator_); first && first->is_up())
             return first->ready();
         for (const auto& each : worker_.routes().pools()) {
             if (each && each->ready()) return each->ready();
@@ -77,7 +76,7 @@ private:
     }
 
     worker& worker_;
-    endpoint coordinator_;
+    uuid coordinator_;
     schema_change change_;
     std::function<void(bool)> done_;
     io::duration pause_ = 10ms;
@@ -87,8 +86,8 @@ private:
 
 }  // namespace
 
-void await_schema(worker& owner, const endpoint& coordinator, const schema_change& change,
-                  io::instant deadline, std::function<void(bool)> done) {
+void await_schema(worker& owner, const uuid& coordinator, const schema_change& change, io::instant deadline,
+                  std::function<void(bool)> done) {
     if (change.change != schema_change::verb::created) owner.core().statements().begin_epoch();
     std::make_shared<schema_wait>(owner, coordinator, change, std::move(done))->start(deadline);
 }

@@ -86,11 +86,20 @@ subscription session::on_event(std::function<void(const event&)> handler) const 
     return core_->is_forked() ? subscription{} : core_->listeners().add(std::move(handler));
 }
 
+metrics session::metrics() const { return core_->metrics(); }
+
+bool session::is_ready() const noexcept { return core_->takes_requests() && core_->readiness().is_ready(); }
+
+future<void> session::ready() const {
+    detail::executor& home = core_->choose_worker().loop();
+    return core_->takes_requests() ? core_->readiness().wait(home)
+                                   : detail::ready_future<void>(&home, core_->closed_error());
+}
+
 future<void> session::capacity() const {
-    detail::promise<void> waiter{&core_->choose_worker().loop()};
-    future<void> has_room = waiter.get_future();
-    core_->is_forked() ? waiter.set(core_->closed_error()) : core_->memory().wait_for_room(std::move(waiter));
-    return has_room;
+    detail::executor& home = core_->choose_worker().loop();
+    return core_->takes_requests() ? core_->memory().wait_for_room(home)
+                                   : detail::ready_future<void>(&home, core_->closed_error());
 }
 
 future<void> session::close(std::chrono::nanoseconds grace) const { return core_->close(grace); }

@@ -33,6 +33,7 @@ error explain_unknown_keyspace(const error& cause, std::string_view wanted, cons
 session_core::session_core(settings values)
     : values_{std::move(values)},
       log_{values_.logger, fmt::format("[{}] ", join(values_.contact_points, std::identity{}))},
+      readiness_{values_.io_threads},
       memory_{values_.request_budget, [this] { shut_down(); }},
       connection_settings_{.version = values_.protocol.value_or(values_.compression == compression::snappy
                                                                     ? protocol_version::v4
@@ -42,12 +43,18 @@ session_core::session_core(settings values)
                            .keyspace = values_.keyspace,
                            .connect_timeout = values_.connect_timeout,
                            .heartbeat_interval = values_.heartbeat_interval,
-                           .max_in_flight = values_.requests_per_connection} {}
+                           .max_in_flight = values_.requests_per_connection,
+                           .per_node = values_.connections_per_node},
+      cluster_{std::make_shared<const snapshot>(
+          snapshot{.ring = std::make_shared<const ring>(std::span<const ring_member>{})})} {}
 
 future<session> session_core::connect(const config& wanted) {
     const auto core = std::make_shared<session_core>(complete_settings(wanted.values()));
     core->start();
-    future<session> connected = core->connecting_.emplace(&core->first_loop()).get_future();
+    const auto give_up = [core = core.get()] { core->finish_connecting(was_cancelled()); };
+    future<session> connected = core->values_.connect_in_background
+                                    ? ready_future<session>(&core->first_loop(), core->first_handle())
+                                    : core->connecting_.emplace(&core->first_loop(), give_up).get_future();
     if (!core->first_loop().post([core = core.get()] { core->control_->start(); })) core->connecting_.reset();
     return connected;
 }
@@ -65,11 +72,18 @@ void session_core::start() {
         for (const ref<io::reactor>& loop : loops) loop->post([loop = loop.get()] { loop->stop(); });
         throw;
     }
-    // The control connection's queries are not the application's, whose timeout may be very short.
-    control_ =
-        std::make_unique<control_connection>(first_loop(), std::move(contacts), connection_settings_,
-                                             std::max(values_.timeout, values_.connect_timeout),
-                                             values_.schema_keyspaces, static_cast<control_listener&>(*this));
+    control_settings following{
+        .contacts = std::move(contacts),
+        .connection = connection_settings_,
+        // Its queries are not the application's, whose timeout may be very short, or endless.
+        .query_timeout = std::clamp(values_.timeout, values_.connect_timeout,
+                                    std::max<io::duration>(values_.connect_timeout, std::chrono::minutes{1})),
+        .refresh_interval = values_.refresh_interval,
+        .detailed_keyspaces = values_.schema_keyspaces,
+        .translate = values_.translate_address,
+        .keeps_trying = values_.connect_in_background};
+    control_ = std::make_unique<control_connection>(first_loop(), std::move(following),
+                                                    static_cast<control_listener&>(*this));
     loops_running_ = loops.size();
     self_ = shared_from_this();
 }
@@ -80,14 +94,28 @@ worker& session_core::choose_among_workers() const noexcept {
             if (&each->loop() == here) return *each;
         }
     }
-    static thread_local std::size_t turn = 0;
-    return *workers_[turn++ % workers_.size()];
+    // Two threads that race here only take the same turn.
+    const std::size_t turn = next_worker_.load(std::memory_order_relaxed);
+    next_worker_.store(turn + 1 < workers_.size() ? turn + 1 : 0, std::memory_order_relaxed);
+    return *workers_[turn];
 }
 
 metadata session_core::metadata() const {
     std::unique_lock lock{mutex_, std::defer_lock};
     if (!is_forked()) lock.lock();
     return cql::metadata{cluster_};
+}
+
+metrics session_core::metrics() const {
+    cql::metrics totals{.request_bytes = memory_.held()};
+    for (const auto& each : workers_) {
+        if (!is_forked()) each->counts().add_to(totals);
+    }
+    return totals;
+}
+
+void session_core::on_each_worker(const std::function<void(worker&)>& action) {
+    for (const auto& each : workers_) each->loop().post([&target = *each, action] { action(target); });
 }
 
 error session_core::closed_error() const {
@@ -99,16 +127,20 @@ void session_core::on_snapshot(std::shared_ptr<const snapshot> cluster, protocol
     std::unique_lock lock{mutex_};
     const std::shared_ptr<const snapshot> before = std::exchange(cluster_, cluster);
     lock.unlock();
-    if (!before) {
+    const bool is_first = before->ring->nodes().empty();
+    if (is_first) {
         partitioner_ = cluster->partitioner;
         connection_settings_.cluster_name = cluster->cluster_name;
         connection_settings_.version = version;
     }
-    for (const auto& each : workers_) {
-        each->loop().post(
-            [&target = *each, cluster, how = connection_settings_] { target.apply(cluster, how); });
-    }
-    if (before && before->ring != cluster->ring) announce_membership(*before, *cluster);
+    on_each_worker([cluster, how = connection_settings_](worker& each) { each.apply(cluster, how); });
+    if (before->ring != cluster->ring && (!is_first || values_.connect_in_background))
+        announce_membership(*before, *cluster);
+}
+
+void session_core::on_start_failed(const error& cause) {
+    on_each_worker([cause](worker& each) { each.note_unreachable(cause); });
+    finish_connecting(cause);
 }
 
 void session_core::announce_membership(const snapshot& before, const snapshot& after) {
@@ -124,6 +156,15 @@ void session_core::announce_membership(const snapshot& before, const snapshot& a
     };
     announce(before, after, node_change::verb::removed);
     announce(after, before, node_change::verb::added);
+
+    const std::vector<node>& earlier = before.ring->nodes();
+    for (const node& member : after.ring->nodes()) {
+        const auto same = std::ranges::lower_bound(earlier, member.host_id, {}, &node::host_id);
+        if (same == earlier.end() || same->host_id != member.host_id || same->endpoint == member.endpoint)
+            continue;
+        log_.info("node {} moved to {}", to_string(same->endpoint), to_string(member.endpoint));
+        notify(node_change{node_change::verb::moved, member});
+    }
 }
 
 /// Posted, so that it follows the snapshot to the first loop, and a handler runs inside nothing of ours.
@@ -132,20 +173,25 @@ void session_core::notify(const event& news) {
 }
 
 void session_core::on_node_status(const worker& witness, const node& member, bool up) {
-    if (&witness == workers_.front().get())
-        notify(node_change{up ? node_change::verb::up : node_change::verb::down, member});
+    if (&witness != workers_.front().get()) return;
+    notify(node_change{up ? node_change::verb::up : node_change::verb::down, member});
+    if (!up) control_->suspect_nodes();
 }
 
-void session_core::on_status_hint(const endpoint& address, bool up) {
-    for (const auto& each : workers_) {
-        each->loop().post([&target = *each, address, up] { target.routes().take_hint(address, up); });
-    }
+void session_core::on_status_hints(const status_hints& hints) {
+    on_each_worker([hints](worker& each) {
+        for (const auto& [host_id, up] : hints) each.routes().take_hint(host_id, up);
+    });
+}
+
+bool session_core::is_connected_to(const uuid& host_id) const {
+    const pool* const found = workers_.front()->routes().pool_of(host_id);
+    return found && found->is_up();
 }
 
 void session_core::on_events_missed() {
     statements_.begin_epoch();
-    for (const auto& each : workers_)
-        each->loop().post([&target = *each] { target.routes().forget_hints(); });
+    on_each_worker([](worker& each) { each.routes().forget_hints(); });
 }
 
 io::duration session_core::reconnection_delay(std::size_t attempt) {
@@ -165,16 +211,18 @@ void session_core::on_worker_started(const expected<void>& outcome) {
     });
 }
 
+/// Dropping the last handle closes the session, but only once its requests have ended.
+session session_core::first_handle() {
+    const auto last_handle_gone = [core = shared_from_this()](session_core*) {
+        if (!core->is_forked()) core->memory_.close();
+    };
+    return session{std::shared_ptr<session_core>{this, last_handle_gone}};
+}
+
 void session_core::finish_connecting(const expected<void>& outcome) {
     if (!connecting_) return;
     promise<session> waiter = *std::exchange(connecting_, std::nullopt);
-    if (outcome) {
-        // Dropping the last handle closes the session, but only once its requests have ended.
-        const auto last_handle_gone = [core = shared_from_this()](session_core*) {
-            if (!core->is_forked()) core->memory_.close();
-        };
-        return waiter.set(session{std::shared_ptr<session_core>{this, last_handle_gone}});
-    }
+    if (outcome) return waiter.set(first_handle());
     const error& cause = outcome.error();
     const error explained = cause.code() == errc::unknown_keyspace
                                 ? explain_unknown_keyspace(cause, values_.keyspace, metadata())
@@ -206,9 +254,11 @@ future<void> session_core::close(io::duration grace) {
 void session_core::shut_down() {
     if (shutting_down_.exchange(true)) return;
     for (const auto& each : workers_) {
+        each->loop().expect_stop();
         each->loop().post([core = shared_from_this(), &ending = *each] {
             if (&ending.loop() == &core->first_loop()) core->control_->stop();
             ending.stop();
+            core->readiness_.refuse(session_closed());
             ending.loop().stop([core] { core->on_loop_stopped(); });
         });
     }

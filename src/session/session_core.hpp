@@ -10,6 +10,7 @@
 #include "control/control_connection.hpp"
 #include "session/budget.hpp"
 #include "session/prepared_cache.hpp"
+#include "session/readiness.hpp"
 #include "session/subscribers.hpp"
 #include "session/worker.hpp"
 #include "session/write_clock.hpp"
@@ -27,12 +28,16 @@ public:
     explicit session_core(settings values);
 
     [[nodiscard]] const settings& values() const noexcept { return values_; }
-    [[nodiscard]] cql::partitioner partitioner() const noexcept { return partitioner_; }
+    [[nodiscard]] cql::partitioner partitioner() const noexcept {
+        return partitioner_.load(std::memory_order_relaxed);
+    }
     [[nodiscard]] budget& memory() noexcept { return memory_; }
     [[nodiscard]] write_clock& timestamps() noexcept { return timestamps_; }
     [[nodiscard]] prepared_cache& statements() noexcept { return statements_; }
     [[nodiscard]] subscribers& listeners() noexcept { return listeners_; }
+    [[nodiscard]] detail::readiness& readiness() noexcept { return readiness_; }
     [[nodiscard]] cql::metadata metadata() const;
+    [[nodiscard]] cql::metrics metrics() const;
 
     /// The worker of the calling loop, or for another thread each in turn.
     [[nodiscard]] worker& choose_worker() const noexcept {
@@ -50,6 +55,7 @@ public:
     }
     /// True in a forked child, where no loop runs and any lock may be held for ever.
     [[nodiscard]] bool is_forked() const noexcept { return first_loop().lost_in_fork(); }
+    [[nodiscard]] bool takes_requests() const noexcept { return !is_forked() && !memory_.is_closed(); }
     /// Why it takes no more requests.
     [[nodiscard]] error closed_error() const;
 
@@ -65,6 +71,8 @@ private:
     [[nodiscard]] io::reactor& first_loop() const noexcept { return workers_.front()->loop(); }
     [[nodiscard]] worker& choose_among_workers() const noexcept;
     void start();
+    [[nodiscard]] session first_handle();
+    void on_each_worker(const std::function<void(worker&)>& action);
     void finish_connecting(const expected<void>& outcome);
     void announce_membership(const snapshot& before, const snapshot& after);
     void notify(const event& news);
@@ -72,21 +80,25 @@ private:
     void on_loop_stopped();
 
     void on_snapshot(std::shared_ptr<const snapshot> cluster, protocol_version version) override;
-    void on_start_failed(const error& cause) override { finish_connecting(cause); }
+    void on_start_failed(const error& cause) override;
     void on_events_missed() override;
     void on_schema_suspect() override { statements_.begin_epoch(); }
     void on_schema_change(const schema_change& change) override { notify(change); }
-    void on_status_hint(const endpoint& address, bool up) override;
+    void on_status_hints(const status_hints& hints) override;
+    [[nodiscard]] bool is_connected_to(const uuid& host_id) const override;
     io::duration reconnection_delay(std::size_t attempt) override;
 
     settings values_;
     logger log_;
     std::vector<std::unique_ptr<worker>> workers_;
-    cql::partitioner partitioner_ = cql::partitioner::unknown;  ///< Set before any handle exists.
+    /// Set before any statement is prepared.
+    std::atomic<cql::partitioner> partitioner_{cql::partitioner::unknown};
+    detail::readiness readiness_;
     budget memory_;
     prepared_cache statements_;
     subscribers listeners_;
     write_clock timestamps_;
+    mutable std::atomic<std::size_t> next_worker_{0};
     std::atomic<bool> shutting_down_{false};
 
     // For the first loop only.
@@ -95,8 +107,8 @@ private:
     std::size_t workers_started_ = 0;
     std::optional<promise<session>> connecting_;
 
-    mutable std::mutex mutex_;  ///< Guards the rest.
-    std::shared_ptr<const snapshot> cluster_;
+    mutable std::mutex mutex_;                 ///< Guards the rest.
+    std::shared_ptr<const snapshot> cluster_;  ///< Without nodes until the first has been read.
     std::vector<promise<void>> closers_;
     std::size_t loops_running_ = 0;
     std::shared_ptr<session_core> self_;

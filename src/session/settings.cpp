@@ -14,6 +14,7 @@ namespace {
 constexpr std::uint16_t default_port = 9042;
 /// Leaves some stream ids for the driver's own requests.
 constexpr std::size_t max_requests_per_connection = 32'000;
+constexpr std::size_t max_connections_per_node = 64;
 constexpr std::size_t max_io_threads = 1024;
 constexpr std::size_t max_keyspace_size = 255;
 
@@ -82,6 +83,11 @@ settings complete_settings(settings given) {
     require(given.connect_timeout.count() > 0, "connect_timeout must be above zero");
     require(given.heartbeat_interval.count() > 0, "heartbeat_interval must be above zero");
     require(given.schema_agreement_timeout.count() > 0, "schema_agreement_timeout must be above zero");
+    require(given.refresh_interval.count() > 0, "refresh_interval must be above zero");
+    require(given.retry_budget >= 0 && given.retry_budget <= 100,
+            "retry_budget is a fraction of the requests, such as 0.1, and must be from 0 to 100");
+    require(given.connections_per_node > 0 && given.connections_per_node <= max_connections_per_node,
+            fmt::format("connections_per_node must be from 1 to {}", max_connections_per_node));
     require(given.request_budget > 0, "request_budget must be above zero");
     require(given.max_request_size > 0 && given.max_request_size <= protocol::max_body_size,
             fmt::format("max_request_size must be from 1 to {}", protocol::max_body_size));
@@ -106,6 +112,7 @@ settings complete_settings(settings given) {
         given.load_balancing = token_aware(dc_aware(std::string{trim(given.local_datacenter)}));
     if (!given.retry) given.retry = default_retry();
     if (!given.reconnection) given.reconnection = exponential_reconnection();
+    if (!given.speculation) given.speculation = constant_speculation();
     if (!given.runtime) given.runtime = io::make_asio_runtime();
     return given;
 }

@@ -45,6 +45,7 @@ private:
     /// Runs `next` on the value, and fails the fetch with whatever goes wrong.
     template <class T>
     void then(future<T> pending, void (trace_fetch::*next)(T)) {
+        done_.follow(pending);
         pending.then([self = shared_from_this(), next](expected<T> value) {
             try {
                 ((*self).*next)(*std::move(value));

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
+#include "base/durations.hpp"
 #include "session/session_core.hpp"
 
 namespace cql::detail {
@@ -17,24 +20,68 @@ constexpr std::size_t max_passed_over = 16;
 }  // namespace
 
 worker::worker(session_core& core, ref<io::reactor> loop)
-    : core_{core}, loop_{std::move(loop)}, routes_{*loop_, core.values(), *this} {}
+    : core_{core},
+      loop_{std::move(loop)},
+      routes_{*loop_, core.values(), counts_, *this},
+      retries_{core.values().retry_budget},
+      started_{core.values().connect_in_background} {}
 
 void worker::apply(std::shared_ptr<const snapshot> cluster, const connection_settings& for_new_pools) {
     if (stopped_) return;
-    try {
-        routes_.apply(std::move(cluster), for_new_pools);
-    } catch (...) {
-        const error cause = error::from_current_exception();
-        if (!std::exchange(started_, true)) return core_.on_worker_started(cause);
-        loop_->log().warn("the load-balancing policy threw, and keeps the nodes that it had: {}",
-                          cause.redacted());
-    }
-    routes_changed_ = true;
-    on_progress();
+    change_routes([&] { routes_.apply(std::move(cluster), for_new_pools); });
     check_started();
 }
 
+void worker::on_policy_unsettled() {
+    change_routes([this] { routes_.reconsider_distances(); });
+}
+
+void worker::change_routes(const std::function<void()>& change) {
+    try {
+        change();
+    } catch (...) {
+        const error cause = error::from_current_exception();
+        if (routes_.is_open()) {
+            loop_->log().warn("the load-balancing policy threw, and keeps the nodes that it had: {}",
+                              cause.redacted());
+        } else {
+            refusal_ = cause;
+            core_.readiness().refuse(cause);
+            if (!std::exchange(started_, true)) core_.on_worker_started(cause);
+        }
+    }
+    on_routes_changed();
+}
+
+void worker::on_routes_changed() {
+    routes_changed_ = true;
+    on_progress();
+    const bool has_node = routes_.any_is_up();
+    if (std::exchange(has_node_, has_node) != has_node) core_.readiness().set_has_node(has_node);
+}
+
+void worker::check_can_wait() const {
+    if (stopped_) throw session_closed();
+    if (refusal_) refusal_->raise();
+}
+
+error worker::explain_wait(io::duration timeout, bool own_nodes_are_down) const {
+    const std::string limit = format_duration(timeout);
+    if (has_node_ && !own_nodes_are_down) {
+        return {errc::timeout,
+                fmt::format(
+                    "timed out after {} without being sent, waiting for a node to have room or to prepare it",
+                    limit)};
+    }
+    const std::string problem = fmt::format("no node{} could be reached within {}",
+                                            has_node_ ? " that this request may go to" : "", limit);
+    if (!routes_.is_open() && unreachable_)
+        return {errc::no_node_available, problem + ": " + unreachable_->redacted()};
+    return error{errc::no_node_available, problem}.with_attempts(routes_.outages());
+}
+
 void worker::on_pool_changed(pool& changed, bool was_up) {
+    changed.is_up() == was_up ? on_progress() : on_routes_changed();
     if (!started_) {
         if (changed.is_up()) later(straggler_grace, [this] { report_started(); });
         return check_started();
@@ -42,8 +89,6 @@ void worker::on_pool_changed(pool& changed, bool was_up) {
     if (changed.failure()) log_outage({changed.member().endpoint, *changed.failure()});
     if (changed.is_up() == was_up) return;
     if (changed.is_up()) loop_->log().info("node {} is up", to_string(changed.member().endpoint));
-    routes_changed_ = true;
-    on_progress();
     core_.on_node_status(*this, changed.member(), changed.is_up());
 }
 
@@ -52,6 +97,7 @@ void worker::log_outage(const node_failure& outage) const {
 }
 
 void worker::check_started() {
+    if (started_) return;
     const auto has_tried = [](const auto& each) { return !each || each->is_up() || each->failure(); };
     if (std::ranges::all_of(routes_.pools(), has_tried)) report_started();
 }
@@ -59,7 +105,7 @@ void worker::check_started() {
 void worker::report_started() {
     if (stopped_ || std::exchange(started_, true)) return;
     const std::vector<node_failure> outages = routes_.outages();
-    if (std::ranges::any_of(routes_.pools(), [](const auto& each) { return each && each->is_up(); })) {
+    if (has_node_) {
         // Otherwise they go to the caller, and are not logged too.
         for (const node_failure& each : outages) log_outage(each);
         return core_.on_worker_started({});
@@ -111,6 +157,7 @@ void worker::stop() {
     stopped_ = true;
     routes_.close({errc::closed, "the session was closed before the answer came", outcome::unknown});
     while (!waiting_.empty()) waiting_.front().fail(session_closed());
+    on_routes_changed();
     for (const delayed& entry : std::exchange(delayed_, {})) entry.action();
 }
 

@@ -8,6 +8,11 @@ cluster::state::state(const cluster_options& options)
                                         : nullptr},
       hosted{simulator ? *simulator : *io::make_asio_runtime(), options} {}
 
+io::simulator& cluster::state::virtual_world() const {
+    if (simulator) return *simulator;
+    throw error{errc::invalid_argument, "this needs virtual time: set cluster_options::simulation_seed"};
+}
+
 cluster::cluster(std::size_t nodes) : cluster{cluster_options{.nodes = std::vector<node_options>(nodes)}} {}
 
 cluster::cluster(const cluster_options& options) : state_{std::make_unique<state>(options)} {}
@@ -67,12 +72,16 @@ void cluster::send_event(const schema_change& change) {
     state_->hosted.call([&](server::cluster& nodes) { nodes.send_event({change}); });
 }
 
-void cluster::advance(std::chrono::nanoseconds time) {
-    if (!state_->simulator) {
-        throw error{errc::invalid_argument,
-                    "only virtual time can be advanced: set cluster_options::simulation_seed"};
-    }
-    state_->simulator->advance(time);
+void cluster::advance(std::chrono::nanoseconds time) { state_->virtual_world().advance(time); }
+
+std::chrono::steady_clock::time_point cluster::now() const { return state_->virtual_world().now(); }
+
+void cluster::partition(std::size_t node, bool on) {
+    state_->virtual_world().cut_off(endpoint(node).address, on);
+}
+
+void cluster::set_host(const std::string& name, std::vector<inet> addresses) {
+    state_->virtual_world().set_host(name, std::move(addresses));
 }
 
 void cluster::record_requests(bool on) {
@@ -83,8 +92,13 @@ std::vector<received_request> cluster::take_requests() {
     return state_->hosted.call([](server::cluster& nodes) { return nodes.monitor().take_requests(); });
 }
 
-void cluster::add_fault(fault rule) {
-    state_->hosted.call([&](server::cluster& nodes) { nodes.monitor().add_fault(std::move(rule)); });
+std::size_t cluster::add_fault(fault rule) {
+    return state_->hosted.call(
+        [&](server::cluster& nodes) { return nodes.monitor().add_fault(std::move(rule)); });
+}
+
+std::size_t cluster::fault_hits(std::size_t fault) const {
+    return state_->hosted.call([&](server::cluster& nodes) { return nodes.monitor().hits(fault); });
 }
 
 void cluster::clear_faults() {

@@ -11,6 +11,8 @@ namespace cql::testing {
 
 struct cluster::state {
     explicit state(const cluster_options& options);
+    /// Throws with real sockets.
+    [[nodiscard]] io::simulator& virtual_world() const;
 
     std::shared_ptr<io::simulator> simulator;  ///< Null with real sockets.
     hosted_cluster hosted;

@@ -69,6 +69,7 @@ TEST_CASE("a connection with too many unanswered requests is replaced, and its l
     for (const auto& each : cql::when_all(hasty).get()) CHECK(each.error().code() == cql::errc::timeout);
 
     const std::size_t old_connection = w.take().at(0).connection;
+    w.cluster.advance(1100ms);
     db.execute(select_text, 1).get();
     CHECK(w.take().at(0).connection != old_connection);
     w.cluster.release_held();

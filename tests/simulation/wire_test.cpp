@@ -231,3 +231,17 @@ TEST_CASE("a statement can have a retry policy and a route of its own") {
     check_error(failure_of(db.execute(cql::statement{select_text, 1}.route_to(cql::node{}))),
                 cql::errc::no_node_available, {"route_to"});
 }
+
+TEST_CASE("the nearest option wins") {
+    world w{1};
+    const cql::session db = w.connect(w.config().consistency(cql::consistency::one));
+    cql::prepared select = db.prepare(select_text).get();
+    db.execute(select.bind(1)).get();
+    select.consistency(cql::consistency::quorum);
+    db.execute(select.bind(1)).get();
+    db.execute(select.bind(1).consistency(cql::consistency::all)).get();
+
+    std::vector<cql::consistency> sent;
+    for (const auto& request : w.take()) sent.push_back(request.consistency);
+    CHECK(sent == std::vector{cql::consistency::one, cql::consistency::quorum, cql::consistency::all});
+}

@@ -50,4 +50,30 @@ std::vector<std::size_t> world::take_coordinators() {
     return nodes;
 }
 
+node_set world::readers(const cql::session& db) {
+    take();
+    read_all(db);
+    return distinct(take_coordinators());
+}
+
+cql::node_metrics world::metrics_of(const cql::session& db, std::size_t node) const {
+    for (const cql::node_metrics& each : db.metrics().nodes) {
+        if (each.node.endpoint == cluster.endpoint(node)) return each;
+    }
+    throw std::logic_error{"the session has no pool for that node"};
+}
+
+node_events::node_events(const cql::session& db)
+    : watching_{db.on_event([this](const cql::event& news) {
+          constexpr std::array verbs{"added ", "removed ", "up ", "down ", "moved "};
+          if (const auto* const node = std::get_if<cql::node_change>(&news))
+              seen_.push_back(verbs.at(static_cast<std::size_t>(node->change)) +
+                              to_string(node->node.endpoint.address));
+      })} {}
+
+void read_all(const cql::session& db) {
+    for (int k = 0; k < 40; ++k)
+        CHECK(db.execute(select_text, k).get().one<std::string>() == std::to_string(k));
+}
+
 }  // namespace test

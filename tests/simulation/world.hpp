@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -45,12 +46,38 @@ public:
     /// The nodes that got those EXECUTEs.
     std::vector<std::size_t> take_coordinators();
 
+    /// The nodes that `read_all` goes to.
+    std::set<std::size_t> readers(const cql::session& db);
+    /// What `db` counts for a node that it has a pool for.
+    [[nodiscard]] cql::node_metrics metrics_of(const cql::session& db, std::size_t node) const;
+
     captured_log log;
     cql::testing::cluster cluster;
 
 private:
     std::vector<cql::session> sessions_;
 };
+
+/// A session's node events as text, such as `up 127.0.0.2`.
+class node_events {
+public:
+    explicit node_events(const cql::session& db);
+
+    /// Those since the last call.
+    std::vector<std::string> take() { return std::exchange(seen_, {}); }
+
+private:
+    std::vector<std::string> seen_;
+    cql::subscription watching_;
+};
+
+using lines = std::vector<std::string>;
+using node_set = std::set<std::size_t>;
+
+inline node_set distinct(const std::vector<std::size_t>& nodes) { return {nodes.begin(), nodes.end()}; }
+
+/// Reads each of the rows that `world::connect` wrote, one after the other, and checks it.
+void read_all(const cql::session& db);
 
 inline cql::testing::reply_error server_says(cql::errc code, cql::server_details details = {}) {
     details.code = static_cast<std::int32_t>(code) - static_cast<std::int32_t>(cql::errc::server_error);

@@ -4,15 +4,15 @@ cmake_minimum_required(VERSION 3.22)
 set(layers base types protocol topology policy io connection control session server testing programs)
 set(driver_only connection control session)
 
-set(headers_of_base consistency error expected future inet when_all wire
+set(headers_of_base consistency error expected future inet latency_histogram when_all wire
     detail/bytes detail/executor detail/future_state detail/recycler)
 set(headers_of_types boost_uuid codec codecs collections column date decimal duration enums maybe multiprecision
     named schema_change time_of_day tuples type user_types uuid value varint
     detail/binding detail/containers detail/described detail/footprint detail/items detail/owned
     detail/twos_complement detail/vint)
 set(headers_of_protocol execution_info result row rows detail/page detail/row_decoder)
-set(headers_of_topology event metadata node schema token)
-set(headers_of_policy load_balancing policy reconnection retry)
+set(headers_of_topology event metadata metrics node schema token)
+set(headers_of_policy load_balancing policy reconnection retry speculation)
 set(headers_of_session batch cursor detail/row_source
     config cql fmt options session statement stream subscription trace detail/page_cursor)
 set(headers_of_server testing/faults testing/options)

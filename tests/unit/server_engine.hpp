@@ -46,6 +46,7 @@ public:
         for (const std::string place : {"1000", "2000", "3000"}) {
             db.members.join(
                 {.node = {.endpoint = {inet::parse("127.0.0." + place.substr(0, 1)).value(), 9042},
+                          .advertised = {inet::parse("127.0.0." + place.substr(0, 1)).value(), 9042},
                           .datacenter = place == "3000" ? "west" : "east"},
                  .tokens = {token::parse(scheme, place).value()}});
         }

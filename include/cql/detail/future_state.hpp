@@ -10,10 +10,16 @@
 
 namespace cql::detail {
 
-/// Where a producer and a consumer meet. There is no reference count: one atomic word says who came
-/// first, and whoever comes second owns the state.
+/// Where a producer and a consumer meet. One atomic word says who came first, and whoever comes second owns
+/// the state. Only cancellation needs further owners, so the usual request never touches their count.
 class future_state_base : public recycled {
 public:
+    struct releaser {
+        void operator()(future_state_base* state) const noexcept { state->release(); }
+    };
+    /// Keeps a state in memory, to `cancel` it. Any thread may use it.
+    using pin = std::unique_ptr<future_state_base, releaser>;
+
     explicit future_state_base(ref<executor> home) noexcept : home_{home.detach()} {}
     future_state_base(const future_state_base&) = delete;
     future_state_base& operator=(const future_state_base&) = delete;
@@ -41,22 +47,56 @@ public:
     /// Blocks until the state is ready, or for `limit`. Gives the reason if blocking could never end.
     [[nodiscard]] std::optional<error> wait(std::optional<std::chrono::nanoseconds> limit);
 
+    /// For the consumer, or the holder of a pin.
+    [[nodiscard]] pin share() noexcept {
+        if (extra_owners_.load(std::memory_order_acquire) == 0) {
+            extra_owners_.store(1, std::memory_order_relaxed);
+        } else {
+            extra_owners_.fetch_add(1, std::memory_order_relaxed);
+        }
+        return pin{this};
+    }
+    /// For the same two. Nothing completes inside the call.
+    void cancel() noexcept;
+    [[nodiscard]] bool cancel_requested() const noexcept { return cancelled_.load(); }
+    /// For the producer: passes a cancellation, past or future, on to what it now waits for, or to nothing.
+    void follow(pin awaited) noexcept;
+
     /// For a consumer that will never look: a failure is then logged.
     void abandon() noexcept;
     /// Logs the exception being handled, which a callback threw.
     void report_callback_exception() const noexcept;
 
+protected:
+    /// Runs once, on the thread that cancels.
+    virtual void on_cancel() noexcept;
+    /// Then runs on `home()`, unless the state is ready by that time.
+    virtual void interrupt() noexcept {}
+
 private:
+    class interruption;
+
     static task* const ready_mark;
     static task* const abandoned_mark;
 
     [[nodiscard]] virtual const error* failure() const noexcept = 0;
+    void release() noexcept {
+        if (extra_owners_.load(std::memory_order_acquire) == 0 ||
+            extra_owners_.fetch_sub(1, std::memory_order_acq_rel) == 0) {
+            destroy();
+        }
+    }
+    void destroy() noexcept;
+    void cancel_followed() noexcept;
     void discard() noexcept;
     void report(const std::string& problem) const noexcept;
 
     /// Null, a mark, or what to run at `publish`.
     std::atomic<task*> next_{nullptr};
     std::atomic<executor*> home_;
+    std::atomic<future_state_base*> followed_{nullptr};  ///< Pinned.
+    std::atomic<std::uint32_t> extra_owners_{0};
+    std::atomic<bool> cancelled_{false};
 };
 
 template <class T>
@@ -84,7 +124,7 @@ public:
     callback(future_state<T>& state, Function function) : state_{state}, function_{std::move(function)} {}
 
     void run() noexcept override {
-        const std::unique_ptr<future_state<T>> state{&state_};
+        const std::unique_ptr<future_state<T>, future_state_base::releaser> state{&state_};
         const std::unique_ptr<callback> self{this};
         try {
             function_(std::move(*state->outcome));
@@ -101,5 +141,6 @@ private:
 [[noreturn]] void throw_empty_future();
 /// What a future holds when its producer went away without an outcome.
 [[nodiscard]] error broken_promise();
+[[nodiscard]] error was_cancelled();
 
 }  // namespace cql::detail

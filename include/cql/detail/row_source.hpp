@@ -100,6 +100,7 @@ private:
         static void resume(std::unique_ptr<errand> self, const expected<result>* arrived) {
             std::optional<expected<Outcome>> ending;
             try {
+                if (self->done.cancel_requested()) was_cancelled().raise();
                 if (auto given = self->work(arrived ? &arrived->value() : nullptr))
                     ending.emplace(*std::move(given));
             } catch (...) {
@@ -110,6 +111,7 @@ private:
                 return self->done.set(*std::move(ending));
             }
             future<result> next = self->source->pages_.current();
+            self->done.follow(next);
             next.then([self = std::move(self)](const expected<result>& page) mutable {
                 resume(std::move(self), &page);
             });

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <cql/inet.hpp>
 #include <cql/token.hpp>
 #include <cql/wire.hpp>
 
@@ -14,8 +15,14 @@ namespace cql::testing {
 struct node_options {
     std::string datacenter = "dc1";
     std::string rack = "rack1";
-    /// Its places on the ring, which no other node may have. With none, it gets 16.
+    /// Its places on the ring, which no other node may have. With none, it gets `token_count`.
     std::vector<token> tokens;
+    /// With 0 it only coordinates, and its tokens are null in the system tables.
+    std::size_t token_count = 16;
+    /// A loopback address to listen on, such as `::1`, instead of the next of 127.0.0.1, 127.0.0.2 and so on.
+    std::optional<inet> address;
+    /// What the system tables and events give as its address, as if it were behind NAT.
+    std::optional<endpoint> advertised;
     /// Overrides the cluster's.
     std::optional<protocol_version> max_protocol;
     /// Refuses a later version in a frame of its own highest version and on stream 0, as older servers do,

@@ -1,10 +1,8 @@
 // All of Asio is in this one file, because it is slow to compile.
 #include "io/asio/asio_runtime.hpp"
 
-#include <csignal>
 #include <mutex>
 #include <random>
-#include <thread>
 
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
@@ -12,7 +10,8 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <fmt/core.h>
-#include <pthread.h>
+
+#include "io/threads.hpp"
 
 namespace cql::io {
 namespace {
@@ -217,20 +216,20 @@ private:
     std::shared_ptr<state> state_;
 };
 
-/// How many forks lie between the program's start and this process.
-std::atomic<unsigned> fork_depth{0};
-
 class asio_reactor final : public reactor {
 public:
     explicit asio_reactor(detail::logger log) : reactor{std::move(log)} {}
 
-    void start_thread() {
-        std::thread{[self = detail::ref<asio_reactor>{this}] { self->run(); }}.detach();
+    void start() {
+        const std::lock_guard lock{engine_mutex_};
+        thread_ = start_thread([self = detail::ref<asio_reactor>{this}] { self->run(); });
     }
 
-    [[nodiscard]] bool lost_in_fork() const noexcept override {
-        return fork_depth.load(std::memory_order_relaxed) != born_at_depth_;
+    void expect_stop() noexcept override {
+        if (!lost_in_fork() && !stop_expected_.exchange(true)) expect_thread_end();
     }
+
+    [[nodiscard]] bool lost_in_fork() const noexcept override { return fork_depth() != born_at_depth_; }
     [[nodiscard]] instant now() const noexcept override { return std::chrono::steady_clock::now(); }
     [[nodiscard]] std::chrono::system_clock::time_point wall_time() const noexcept override {
         return std::chrono::system_clock::now();
@@ -275,21 +274,26 @@ private:
     };
 
     void run() {
-        // Signals are the application's, and belong on its own threads.
-        sigset_t asynchronous;
-        sigfillset(&asynchronous);
-        for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGPROF})
-            sigdelset(&asynchronous, fault);
-        pthread_sigmask(SIG_BLOCK, &asynchronous, nullptr);
-#ifdef __linux__
-        pthread_setname_np(pthread_self(), "cqlpp-io");
-#endif
         const activation on_loop{*this};
         engine_->context.run();
 
         std::unique_lock lock{engine_mutex_};
-        const std::unique_ptr<engine> finished = std::move(engine_);
+        std::unique_ptr<engine> finished = std::move(engine_);
         lock.unlock();
+        finished.reset();
+        end_thread(std::move(thread_));
+    }
+
+    void run_elsewhere(std::function<void()> work, std::function<void()> done) override {
+        // The loop fills it in before it can run what the thread posts.
+        const auto helper = std::make_shared<std::thread>();
+        *helper = start_thread([this, helper, work = std::move(work), done = std::move(done)]() mutable {
+            std::exchange(work, nullptr)();
+            post([helper, done = std::exchange(done, nullptr)] {
+                helper->join();
+                done();
+            });
+        });
     }
 
     void wake() noexcept override {
@@ -315,7 +319,9 @@ private:
 
     void shut_down() noexcept override { engine_->context.stop(); }
 
-    const unsigned born_at_depth_ = fork_depth.load(std::memory_order_relaxed);
+    const unsigned born_at_depth_ = fork_depth();
+    std::atomic<bool> stop_expected_{false};
+    std::thread thread_;
     std::mutex engine_mutex_;
     std::unique_ptr<engine> engine_ = std::make_unique<engine>();
     std::uint64_t alarm_setting_ = 0;
@@ -324,10 +330,9 @@ private:
 class asio_runtime final : public runtime {
 public:
     detail::ref<reactor> start_loop(detail::logger log) override {
-        [[maybe_unused]] static const int watching_forks =
-            pthread_atfork(nullptr, nullptr, [] { ++fork_depth; });
+        watch_process();
         auto loop = detail::make_ref<asio_reactor>(std::move(log));
-        loop->start_thread();
+        loop->start();
         return loop;
     }
 };

@@ -51,6 +51,13 @@ void loop::set_alarm(instant due) noexcept {
     if (due != instant::max()) alarm_event_ = at(due, [this] { on_alarm(); });
 }
 
+void loop::run_elsewhere(std::function<void()> work, std::function<void()> done) {
+    at(world_->arrival_time(), [this, work = std::move(work), done = std::move(done)] {
+        work();
+        post(done);
+    });
+}
+
 void loop::shut_down() noexcept {
     ended_ = true;
     world_->events.cancel(alarm_event_);

@@ -29,6 +29,7 @@ public:
 private:
     void wake() noexcept override;
     void set_alarm(instant due) noexcept override;
+    void run_elsewhere(std::function<void()> work, std::function<void()> done) override;
     void shut_down() noexcept override;
 
     std::shared_ptr<sim::world> world_;

@@ -1,6 +1,7 @@
 #include "io/sim/network.hpp"
 
 #include <algorithm>
+#include <list>
 
 namespace cql::io::sim {
 namespace {
@@ -19,6 +20,7 @@ public:
     /// Makes this the server's end, and tells the client.
     void accept(const std::shared_ptr<socket>& client) {
         peer_ = client;
+        server_address_ = client->server_address_;
         client->peer_ = weak_from_this();
         send([](socket& other) {
             if (other.listener_) other.listener_->on_connected();
@@ -59,8 +61,26 @@ private:
         const std::shared_ptr<socket> other = peer_.lock();
         if (!other || other->closed_) return;
         last_arrival_ = std::max(last_arrival_, loop_->world().arrival_time());
-        other->loop_->at(last_arrival_, [other, arrive = std::move(arrive)] { arrive(*other); });
+        other->loop_->at(last_arrival_, [other, arrive = std::move(arrive)] { other->receive(arrive); });
     }
+
+    void receive(const std::function<void(socket&)>& arrive) {
+        if (held_up_.empty() && !loop_->world().cut_off.contains(server_address_)) return arrive(*this);
+        held_up_.push_back(arrive);
+        if (held_up_.size() == 1) receive_held_up();
+    }
+
+    void receive_held_up() {
+        world& network = loop_->world();
+        if (const auto cut = network.cut_off.find(server_address_); cut != network.cut_off.end()) {
+            return cut->second.push_back([self = shared_from_this()] {
+                self->loop_->at(self->loop_->world().arrival_time(), [self] { self->receive_held_up(); });
+            });
+        }
+        for (const auto& arrive : std::exchange(held_up_, {})) arrive(*this);
+    }
+
+    void reach(const endpoint& peer);
 
     /// Sends as much as the window allows, and returns how much that was.
     std::size_t transmit(bytes_view bytes) {
@@ -112,6 +132,8 @@ private:
 
     detail::ref<loop> loop_;
     std::weak_ptr<socket> peer_;
+    inet server_address_;
+    std::list<std::function<void(socket&)>> held_up_;
     stream_listener* listener_ = nullptr;  ///< Null before `start` and once closed.
     detail::byte_buffer inbox_;
     detail::byte_buffer backlog_;
@@ -173,13 +195,18 @@ private:
 
 void socket::connect(const endpoint& peer, stream_listener& listener) {
     listener_ = &listener;
+    server_address_ = peer.address;
     loop_->at(loop_->world().arrival_time(), [self = shared_from_this(), peer] {
-        if (self->closed_) return;
-        const auto& listeners = self->loop_->world().listeners;
-        const auto found = listeners.find(peer);
-        if (found == listeners.end()) return self->end(std::make_error_code(std::errc::connection_refused));
-        found->second->admit(self);
+        self->receive([peer](socket& same) { same.reach(peer); });
     });
+}
+
+void socket::reach(const endpoint& peer) {
+    if (closed_) return;
+    const auto& listeners = loop_->world().listeners;
+    const auto found = listeners.find(peer);
+    if (found == listeners.end()) return end(std::make_error_code(std::errc::connection_refused));
+    found->second->admit(shared_from_this());
 }
 
 std::unique_ptr<stream> open_stream(loop& owner, const endpoint& peer, stream_listener& listener) {

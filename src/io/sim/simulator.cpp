@@ -63,6 +63,14 @@ void simulator::advance(duration time) {
     world_->run_until([] { return false; }, time);
 }
 
+void simulator::cut_off(const inet& address, bool on) {
+    if (on) {
+        world_->cut_off.try_emplace(address);
+    } else if (const auto healed = world_->cut_off.extract(address)) {
+        for (const auto& resume : healed.mapped()) resume();
+    }
+}
+
 void simulator::set_host(const std::string& host, std::vector<inet> addresses) {
     world_->hosts[host] = std::move(addresses);
 }

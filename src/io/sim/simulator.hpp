@@ -38,6 +38,8 @@ public:
     /// Sets what `host` resolves to; with no addresses, it is unknown. `localhost` and numeric addresses
     /// are known from the start.
     void set_host(const std::string& host, std::vector<inet> addresses);
+    /// Holds up all that goes to or from `address`, connection attempts included. It arrives once that ends.
+    void cut_off(const inet& address, bool on);
 
 private:
     std::shared_ptr<sim::world> world_;

@@ -39,6 +39,7 @@ void world::wait(detail::wakeup& event, std::optional<duration> limit) {
 
 bool world::wind_down(duration time) {
     if (!run_until([this] { return running_loops.empty(); }, time)) return false;
+    cut_off.clear();
     events.clear();
     return true;
 }

@@ -38,6 +38,8 @@ public:
     std::vector<detail::ref<reactor>> running_loops;
     std::map<endpoint, listening_socket*> listeners;
     std::map<std::string, std::vector<inet>> hosts;
+    /// The addresses that nothing gets to or from, each with what to do when that ends.
+    std::map<inet, std::vector<std::function<void()>>> cut_off;
 
 private:
     std::mt19937_64 random_;

@@ -6,6 +6,17 @@
 
 namespace cql::server {
 
+std::size_t monitor::add_fault(testing::fault rule) {
+    faults_.emplace(hits_.size(), std::move(rule));
+    hits_.push_back(0);
+    return hits_.size() - 1;
+}
+
+std::size_t monitor::hits(std::size_t fault) const {
+    if (fault < hits_.size()) return hits_[fault];
+    throw error{errc::invalid_argument, "there is no such fault; give a number that add_fault returned"};
+}
+
 void monitor::learn(bytes_view statement_id, std::string_view text) {
     texts_.try_emplace(std::string{detail::as_text(statement_id)}, text);
 }
@@ -40,13 +51,15 @@ void monitor::log(const request& incoming, std::size_t node, std::size_t connect
 }
 
 std::optional<testing::fault_action> monitor::fault_for(const request& incoming, std::size_t node) {
-    for (auto& [when, action] : faults_) {
+    for (auto& [number, rule] : faults_) {
+        auto& [when, action] = rule;
         if (when.times == 0U || !matches(when, incoming, node)) continue;
         if (when.skip > 0) {
             --when.skip;
             continue;
         }
         if (when.times) --*when.times;
+        ++hits_[number];
         return action;
     }
     return std::nullopt;

@@ -18,8 +18,11 @@ public:
     void record(bool on) noexcept { recording_ = on; }
     [[nodiscard]] std::vector<testing::received_request> take_requests() { return std::exchange(log_, {}); }
 
-    void add_fault(testing::fault rule) { faults_.push_back(std::move(rule)); }
+    /// Returns its number, for `hits`.
+    std::size_t add_fault(testing::fault rule);
     void clear_faults() noexcept { faults_.clear(); }
+    /// Throws `errc::invalid_argument` if no fault has had that number.
+    [[nodiscard]] std::size_t hits(std::size_t fault) const;
 
     /// Lets an EXECUTE be known by its text, also on a node that does not know the statement.
     void learn(bytes_view statement_id, std::string_view text);
@@ -40,7 +43,8 @@ private:
 
     bool recording_ = false;
     std::vector<testing::received_request> log_;
-    std::vector<testing::fault> faults_;
+    std::map<std::size_t, testing::fault> faults_;  ///< By number.
+    std::vector<std::size_t> hits_;
     std::map<std::string, std::string, std::less<>> texts_;  ///< By statement id.
 };
 

@@ -40,7 +40,9 @@ void membership::leave(std::size_t node) {
 }
 
 void membership::move(std::size_t node, const endpoint& address) {
-    at(node).node.endpoint = address;
+    cql::node& moved = at(node).node;
+    if (moved.advertised == moved.endpoint) moved.advertised = address;
+    moved.endpoint = address;
     forget_ring();
 }
 

@@ -4,7 +4,8 @@ namespace cql::server {
 namespace {
 
 blob address_of(const member& about) { return detail::to_blob(about.node.endpoint.address.bytes()); }
-blob port_of(const member& about) { return encode_integer(std::int32_t{about.node.endpoint.port}); }
+blob client_address_of(const member& about) { return detail::to_blob(about.node.advertised.address.bytes()); }
+blob port_of(const member& about) { return encode_integer(std::int32_t{about.node.advertised.port}); }
 
 /// Adds a row of `values` and of what all three tables have.
 void put_node(const database& db, table& rows, const member& about, table::named_values values) {
@@ -16,7 +17,7 @@ void put_node(const database& db, table& rows, const member& about, table::named
     values.emplace_back("rack", encode_text(about.node.rack));
     values.emplace_back("release_version", encode_text(about.node.release_version));
     values.emplace_back("schema_version", encode_uuid(about.lagging_schema.value_or(db.schema_version)));
-    values.emplace_back("tokens", encode_text_set(tokens));
+    if (!tokens.empty()) values.emplace_back("tokens", encode_text_set(tokens));
     rows.put(values);
 }
 
@@ -39,7 +40,7 @@ void fill_local(const database& db, table& rows, std::size_t viewer) {
             {"native_protocol_version", encode_text(std::to_string(static_cast<int>(self.max_protocol)))},
             {"partitioner", encode_text(is_random ? "org.apache.cassandra.dht.RandomPartitioner"
                                                   : "org.apache.cassandra.dht.Murmur3Partitioner")},
-            {"rpc_address", address_of(self)},
+            {"rpc_address", client_address_of(self)},
             {"rpc_port", port_of(self)},
         });
 }
@@ -47,7 +48,7 @@ void fill_local(const database& db, table& rows, std::size_t viewer) {
 void fill_peers(const database& db, table& rows, std::size_t viewer) {
     for (const member* peer : db.members.present()) {
         if (peer->node.index == viewer) continue;
-        put_node(db, rows, *peer, {{"peer", address_of(*peer)}, {"rpc_address", address_of(*peer)}});
+        put_node(db, rows, *peer, {{"peer", address_of(*peer)}, {"rpc_address", client_address_of(*peer)}});
     }
 }
 
@@ -58,7 +59,7 @@ void fill_peers_v2(const database& db, table& rows, std::size_t viewer) {
                  {
                      {"peer", address_of(*peer)},
                      {"peer_port", encode_integer(internode_port)},
-                     {"native_address", address_of(*peer)},
+                     {"native_address", client_address_of(*peer)},
                      {"native_port", port_of(*peer)},
                  });
     }

@@ -6,6 +6,16 @@ namespace {
 
 using std::chrono::nanoseconds;
 
+class constant_policy final : public reconnection_policy {
+public:
+    explicit constant_policy(nanoseconds delay) : delay_{delay} {}
+
+    nanoseconds delay(std::size_t, policy_context&) override { return delay_; }
+
+private:
+    nanoseconds delay_;
+};
+
 class exponential_policy final : public reconnection_policy {
 public:
     exponential_policy(nanoseconds first, nanoseconds longest) : first_{first}, longest_{longest} {}
@@ -23,6 +33,12 @@ private:
 };
 
 }  // namespace
+
+policy_factory<reconnection_policy> constant_reconnection(nanoseconds delay) {
+    if (delay <= nanoseconds::zero())
+        throw error{errc::bad_config, "constant_reconnection needs a delay above zero"};
+    return make_policy<constant_policy>(delay);
+}
 
 policy_factory<reconnection_policy> exponential_reconnection(nanoseconds first, nanoseconds longest) {
     if (first <= nanoseconds::zero() || longest < first) {

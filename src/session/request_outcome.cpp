@@ -1,0 +1,160 @@
+// What follows an attempt: its answer, a retry, another attempt beside it, or the request's end.
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "base/durations.hpp"
+#include "session/request.hpp"
+#include "session/worker.hpp"
+
+namespace cql::detail {
+namespace {
+
+/// A retry policy can go on for ever, but an error's list of attempts cannot.
+constexpr std::size_t max_failures = 100;
+
+/// Any node would say the same, so the other attempts are not worth waiting for.
+bool is_about_the_statement(const error& cause) noexcept {
+    const std::error_code code = cause.code();
+    return code == errc::syntax_error || code == errc::invalid_query || code == errc::unauthorized;
+}
+
+error no_answer_within(io::duration limit) {
+    return {errc::timeout, fmt::format("no answer within {}", format_duration(limit)), outcome::unknown};
+}
+
+}  // namespace
+
+request::attempt_history& request::history() {
+    if (!history_) history_ = std::make_unique<attempt_history>(attempt_history{consistency_});
+    return *history_;
+}
+
+connection& request::land(attempt& ended) noexcept {
+    --in_flight_;
+    --ended.via->record().in_flight;
+    return *std::exchange(ended.via, nullptr);
+}
+
+void request::on_answer(attempt& done, protocol::answer& answer) noexcept {
+    const connection& via = land(done);
+    const io::duration latency = worker_.loop().recent_time() - done.sent_at;
+    const error* const failure = std::get_if<error>(&answer);
+    failure ? via.record().errors.add(*failure) : via.record().latency.add(latency);
+    worker_.routes().report(via.record(), latency, failure);
+    conclude(done, answer, via);
+}
+
+void request::record(const error& cause, const connection& via) {
+    attempt_history& so_far = history();
+    so_far.failures.push_back({via.peer(), cause});
+    // A node whose connection broke has refused nothing, and may be asked again once it is back.
+    if (cause.server()) so_far.refused_by.push_back(via.record().host_id);
+    so_far.target.reset();
+    so_far.preparations = 0;
+    so_far.may_have_run = so_far.may_have_run || cause.outcome() == outcome::unknown;
+}
+
+bool request::budget_allows() noexcept {
+    if (worker_.retries().allows_one(worker_.loop().recent_time())) return true;
+    ++worker_.counts().over_retry_budget;
+    return false;
+}
+
+retry_decision request::decide(const error& cause, const connection& via) {
+    if (history_->may_have_run && !idempotent_) return retry_decision::fail;
+    router& routes = worker_.routes();
+    const failed_attempt failed{cause,        via.peer(),  history_->failures.size(),
+                                consistency_, idempotent_, consistency_ != history_->first_consistency};
+    const retry_decision decision =
+        routes.policies().retry(rare_ ? rare_->retry : nullptr).decide(failed, routes);
+    if (is_serial(decision.consistency.value_or(consistency_)) != is_serial(consistency_))
+        return retry_decision::fail;
+    // Those that a lost connection takes with it come all at once, and say nothing about the cluster's load.
+    const bool is_over_budget =
+        decision.action != retry_decision::verb::fail && cause.server() && !budget_allows();
+    return is_over_budget ? retry_decision::fail : decision;
+}
+
+void request::retry_or_fail(const error& cause, const connection& via) noexcept {
+    record(cause, via);
+    if (worker_.is_stopped() || history_->failures.size() >= max_failures) return fail(cause);
+    retry_decision decision;
+    if (!succeeds([&] { decision = decide(cause, via); })) return;
+    if (decision.action == retry_decision::verb::fail) {
+        if ((!is_in_flight() && !is_linked()) || is_about_the_statement(cause)) fail(cause);
+        return;
+    }
+    ++via.record().retries;
+    ++worker_.counts().retries;
+    consistency_ = decision.consistency.value_or(consistency_);
+    history_->next = cause.server() ? purpose::retry : purpose::ordinary;
+    if (decision.action == retry_decision::verb::same_node) aim_at(via.record().host_id);
+    if (!is_linked()) proceed();
+}
+
+void request::on_not_prepared(const error& cause) noexcept {
+    if (!is_in_flight()) fail(cause);
+}
+
+void request::settle_history(const attempt& winner) noexcept {
+    if (winner.is_on_budget) worker_.retries().refund();
+    each_in_flight([&](attempt& outrun) {
+        const ref<connection> via{&land(outrun)};
+        // One that was sent later may have been about to be faster.
+        if (outrun.sent_at <= winner.sent_at) {
+            const io::duration waited = worker_.loop().recent_time() - outrun.sent_at;
+            const error late = no_answer_within(waited);
+            worker_.routes().report(via->record(), waited, &late);
+        }
+        via->abandon(outrun.stream);
+    });
+}
+
+void request::describe_attempts(const attempt& winner, execution_info& info) const noexcept {
+    info.consistency = winner.consistency;
+    if (!history_) [[likely]]
+        return;
+    info.attempts = static_cast<std::uint32_t>(history_->failures.size() + 1);
+    info.speculations = static_cast<std::uint16_t>(history_->speculations);
+    info.downgraded = winner.consistency != history_->first_consistency;
+}
+
+void request::on_deadline() {
+    if (due() < expiry()) return speculate();
+    if (!is_in_flight()) return fail_unsent();
+    const error late = no_answer_within(timeout_);
+    each_in_flight([&](const attempt& each) {
+        each.via->record().errors.add(late);
+        worker_.routes().report(each.via->record(), worker_.loop().recent_time() - each.sent_at, &late);
+    });
+    fail(late);
+}
+
+void request::speculate() {
+    if (!is_in_flight() || is_linked()) return keep_deadline();
+    // In case there is no node or no budget for it now.
+    const io::instant now = worker_.loop().recent_time();
+    const io::duration pause = std::max<io::duration>(now - started_, std::chrono::milliseconds{1});
+    worker_.loop().schedule(*this, std::min(now + pause, expiry()));
+    if (!budget_allows()) return;
+    history().next = purpose::speculation;
+    if (!try_to_send()) history_->next = purpose::ordinary;
+}
+
+void request::fail(const error& cause) noexcept {
+    withdraw();
+    set_queued(false);
+    each_in_flight([&](attempt& unanswered) {
+        const ref<connection> via{&land(unanswered)};
+        record(cause.server() ? error{errc::cancelled, "given up", outcome::unknown}
+                              : cause.with_outcome(outcome::unknown),
+               *via);
+        via->abandon(unanswered.stream);
+    });
+    if (!history_ || history_->failures.empty()) return deliver(cause);
+    deliver(cause.with_attempts(std::move(history_->failures))
+                .with_outcome(history_->may_have_run ? outcome::unknown : outcome::not_executed));
+}
+
+}  // namespace cql::detail
