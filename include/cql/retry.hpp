@@ -58,7 +58,7 @@ public:
 /// - on the next node, up to 5 attempts in all, if the connection was lost or the node is overloaded, still
 ///   joining or broken;
 /// - once on the next node if replicas were unavailable, since that is one node's opinion;
-/// - once on the same node if a read timed out with enough replicas but no data, or a batch log write did.
+/// - on the same node, up to 3 attempts in all, if replicas did not answer it in time.
 [[nodiscard]] policy_factory<retry_policy> default_retry();
 
 /// Never retries.

@@ -185,17 +185,19 @@ void connection::abandon(protocol::stream_id id) {
     if (is_closed()) return;
     ++record_->orphans;
     if (state_ == state::retired) return retire();
-    if (has_too_many_orphans() && !orphan_timer_.pending()) loop_.schedule(orphan_timer_, orphan_grace);
-}
-
-bool connection::has_too_many_orphans() const noexcept {
-    return is_ready() && streams_.orphans() > std::min(max_orphans, settings_.max_in_flight / 2);
+    if (!orphan_timer_.pending()) check_orphans();
 }
 
 void connection::check_orphans() {
-    if (!has_too_many_orphans()) return;
-    loop_.log().warn("{} requests to {} were never answered", streams_.orphans(), to_string(peer_));
-    wear_out();
+    const std::size_t limit = std::min(max_orphans, settings_.max_in_flight / 2);
+    if (!is_ready() || streams_.orphans() <= limit) return;
+    if (streams_.marked_orphans() > limit) {
+        loop_.log().warn("{} requests to {} were never answered", streams_.marked_orphans(),
+                         to_string(peer_));
+        return wear_out();
+    }
+    streams_.mark_orphans();
+    loop_.schedule(orphan_timer_, orphan_grace);
 }
 
 void connection::wear_out() {

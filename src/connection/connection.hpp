@@ -113,7 +113,6 @@ private:
     void flush();
     void on_timer();
     [[nodiscard]] io::instant next_probe() const noexcept;
-    [[nodiscard]] bool has_too_many_orphans() const noexcept;
     void check_orphans();
 
     io::reactor& loop_;

@@ -31,11 +31,19 @@ public:
         exchange* receiver = nullptr;  ///< Null for an orphan: a request that nobody waits for any more.
         protocol::opcode asked{};
         bool taken = false;
+        bool is_marked = false;
         protocol::stream_id next_free = 0;
     };
 
     [[nodiscard]] std::size_t taken() const noexcept { return taken_; }
     [[nodiscard]] std::size_t orphans() const noexcept { return orphans_; }
+
+    /// Notes the present orphans, for `marked_orphans` to count those of them that are left.
+    void mark_orphans() noexcept {
+        for (slot& each : slots_) each.is_marked = each.taken && !each.receiver;
+        marked_orphans_ = orphans_;
+    }
+    [[nodiscard]] std::size_t marked_orphans() const noexcept { return marked_orphans_; }
 
     /// `taken()` must be below `capacity`.
     protocol::stream_id take(exchange& receiver, protocol::opcode asked) {
@@ -62,11 +70,14 @@ public:
 
     /// Frees a taken id, and returns who waited on it.
     exchange* release(protocol::stream_id id) noexcept {
-        exchange* const receiver = std::exchange(slots_[id], {.next_free = first_free_}).receiver;
+        const slot freed = std::exchange(slots_[id], {.next_free = first_free_});
         first_free_ = id;
         --taken_;
-        if (!receiver) --orphans_;
-        return receiver;
+        if (!freed.receiver) [[unlikely]] {
+            --orphans_;
+            if (freed.is_marked) --marked_orphans_;
+        }
+        return freed.receiver;
     }
 
     /// Frees every id, and gives each receiver to `visit`, which may abandon others.
@@ -82,6 +93,7 @@ private:
     protocol::stream_id first_free_ = 0;
     std::size_t taken_ = 0;
     std::size_t orphans_ = 0;
+    std::size_t marked_orphans_ = 0;
 };
 
 }  // namespace cql::detail

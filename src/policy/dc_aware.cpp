@@ -103,12 +103,23 @@ private:
                                                    request.consistency != consistency::local_one);
     }
 
-    /// Those drawn before stay, so that a change elsewhere costs no connection.
+    /// Those drawn before stay, so that a change elsewhere costs no connection, unless they have had time to
+    /// come up and have not: they may be dead, or a parent policy may ignore them.
     void draw_remote_nodes(policy_context& context) {
+        if (failover_.nodes_per_datacenter == 0) return;
+        constexpr std::chrono::seconds review_interval{10};
+        const bool reviews = context.now() >= next_review_;
+        if (reviews) next_review_ = context.now() + review_interval;
+        context.reconsider(next_review_ - context.now());
+
         std::vector<std::pair<std::uint64_t, const node*>> lots;
         for (const node& member : cluster_->nodes()) {
-            if (member.datacenter == datacenter_ || failover_.nodes_per_datacenter == 0) continue;
-            lots.emplace_back(remote_.contains(member.host_id) ? 0 : 1 + context.random(UINT32_MAX), &member);
+            if (member.datacenter == datacenter_) continue;
+            if (remote_.contains(member.host_id)) {
+                lots.emplace_back(reviews && !context.is_up(member) ? UINT64_MAX : 0, &member);
+            } else {
+                lots.emplace_back(1 + context.random(UINT32_MAX), &member);
+            }
         }
         std::ranges::sort(lots);
         remote_.clear();
@@ -123,6 +134,7 @@ private:
     remote_failover failover_;
     std::optional<metadata> cluster_;
     std::set<uuid> remote_;
+    std::chrono::steady_clock::time_point next_review_;
     std::array<detail::rotation, 3> tiers_;
 };
 

@@ -14,8 +14,6 @@ public:
         const auto only_if = [](bool worthwhile, retry_decision decision) {
             return worthwhile ? decision : retry_decision::fail;
         };
-        const bool first = attempt.failures == 1;
-        const server_details* const server = attempt.error.server();
 
         switch (static_cast<errc>(attempt.error.code().value())) {
             case errc::connection_lost:
@@ -25,14 +23,10 @@ public:
             case errc::bootstrapping:
             case errc::truncate_error:
             case errc::unprepared: return only_if(attempt.failures < max_attempts, retry_decision::next_node);
-            case errc::unavailable: return only_if(first, retry_decision::next_node);
+            case errc::unavailable: return only_if(attempt.failures == 1, retry_decision::next_node);
+            // The coordinator has just learned which replica is not answering.
             case errc::read_timeout:
-                return only_if(
-                    first && server && server->received >= server->required && !server->data_present,
-                    retry_decision::same_node);
-            case errc::write_timeout:
-                return only_if(first && server && server->write_type == "BATCH_LOG",
-                               retry_decision::same_node);
+            case errc::write_timeout: return only_if(attempt.failures <= 2, retry_decision::same_node);
             default: return retry_decision::fail;
         }
     }

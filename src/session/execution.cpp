@@ -138,10 +138,13 @@ bool execution::detour() noexcept {
         worker_.preparing().join(next->key(), aim(), *this);
         return true;
     }
-    const std::uint64_t epoch = worker_.core().statements().epoch();
+    // A steady flow of schema changes must not keep it preparing for ever.
+    const std::uint64_t epoch =
+        preparing_for_ != 0 ? std::exchange(preparing_for_, 0) : worker_.core().statements().epoch();
     for (const statement_body& part : parts()) {
         if (!needs_preparing(part, epoch)) [[likely]]
             continue;
+        preparing_for_ = epoch;
         worker_.preparing().join(preparation_key(part, keyspace()), std::nullopt, *this);
         return true;
     }
@@ -157,6 +160,7 @@ void execution::reexamine() {
 
 void execution::on_prepared(const ref<const prepared_statement>& fresh) noexcept {
     newly_prepared_ = true;
+    routed_by_ = nullptr;
     if (is_in_flight()) replaced_.push_front(single_.target);
     const auto adopt_where_it_fits = [&] {
         for (statement_body& part : parts()) {

@@ -64,6 +64,8 @@ private:
     /// What attempts in flight were sent with, before it was prepared anew.
     std::forward_list<ref<const bind_target>> replaced_;
     const prepared_statement* routed_by_ = nullptr;
+    std::uint64_t preparing_for_ =
+        0;  ///< The epoch at which it began to prepare its statements, while it does.
     std::optional<token> token_;
     std::optional<std::int64_t> timestamp_;
     statement_traits traits_;

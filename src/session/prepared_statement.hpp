@@ -51,7 +51,7 @@ public:
 
     /// Whether the markers are known to be right for the schema as of `epoch`.
     [[nodiscard]] bool is_checked(std::uint64_t epoch) const noexcept {
-        return checked_epoch_.load(std::memory_order_relaxed) == epoch;
+        return checked_epoch_.load(std::memory_order_relaxed) >= epoch;
     }
     /// Takes over what a later preparation of the same text found. False, and no longer `is_checked`, if
     /// its markers differ so that our values would mean something else to the server.

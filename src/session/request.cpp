@@ -63,11 +63,8 @@ void request::send(connection& via, std::optional<io::duration> patience) noexce
 
 request::attempt& request::further_attempt(node_record& target) {
     const purpose why = std::exchange(history_->next, purpose::ordinary);
-    if (why != purpose::ordinary) {
-        worker_.retries().spend();
-        history_->has_spent = true;
-    }
     if (why == purpose::speculation) {
+        worker_.retries().spend();
         ++history_->speculations;
         ++target.speculations;
         ++worker_.counts().speculations;
@@ -75,7 +72,7 @@ request::attempt& request::further_attempt(node_record& target) {
     auto& more = history_->more_attempts;
     const auto idle = std::ranges::find(more, nullptr, &attempt::via);
     attempt& next = !first_.via ? first_ : idle != more.end() ? *idle : more.emplace_front(*this);
-    next.is_on_budget = history_->has_spent;
+    next.sent_as = why;
     return next;
 }
 
@@ -112,7 +109,11 @@ const std::vector<pool*>& request::make_plan(const routing_info& where) {
 
 void request::fail_unsent() noexcept {
     bool all_are_down = false;
-    const auto look = [&] { all_are_down = std::ranges::none_of(make_plan(route()), &pool::is_up); };
+    const auto look = [&] {
+        routing_info where = route();
+        worker_.routes().locate(where);
+        all_are_down = std::ranges::none_of(make_plan(where), &pool::is_up);
+    };
     if (!worker_.routes().is_open() || succeeds(look)) fail(worker_.explain_wait(timeout_, all_are_down));
 }
 
@@ -124,12 +125,12 @@ connection* request::follow_plan(const routing_info& where) {
     bool some_refused = false;
     const char* lack = nullptr;
     for (const pool* const candidate : plan) {
-        if (is_asking(*candidate) || (local_is_busy && routes.is_remote(*candidate))) continue;
+        if (local_is_busy && routes.is_remote(*candidate)) continue;
         if (history_ && std::ranges::count(history_->refused_by, candidate->record()->host_id) != 0) {
             some_refused = true;
         } else if (candidate->ready() && lack_of(*candidate->ready())) {
             lack = lack_of(*candidate->ready());
-        } else if (connection* const via = candidate->available()) {
+        } else if (connection* const via = candidate->available(); via && !is_asking(*candidate)) {
             return via;
         } else if (candidate->is_up()) {
             some_are_busy = true;

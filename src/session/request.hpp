@@ -30,6 +30,9 @@ public:
     [[nodiscard]] bool try_to_send() noexcept;
 
 protected:
+    /// What the retry budget counts an attempt as.
+    enum class purpose : std::uint8_t { ordinary, retry, speculation };
+
     /// One sending.
     struct attempt final : exchange {
         explicit attempt(request& whole) noexcept : owner{whole} {}
@@ -41,7 +44,7 @@ protected:
         io::instant sent_at;
         protocol::stream_id stream = 0;
         cql::consistency consistency{};
-        bool is_on_budget = false;
+        purpose sent_as = purpose::ordinary;
     };
 
     request(worker& owner, io::duration timeout) noexcept : job{owner, timeout} {}
@@ -82,8 +85,6 @@ protected:
     bool may_speculate_ = false;
 
 private:
-    enum class purpose : std::uint8_t { ordinary, retry, speculation };
-
     /// Made when the first thing goes wrong, or takes long.
     struct attempt_history {
         cql::consistency first_consistency{};
@@ -93,8 +94,7 @@ private:
         std::optional<uuid> target;
         std::size_t preparations = 0;
         std::size_t speculations = 0;
-        purpose next = purpose::ordinary;  ///< What the next attempt takes from the retry budget for.
-        bool has_spent = false;
+        purpose next = purpose::ordinary;
         bool may_have_run = false;
     };
 

@@ -42,6 +42,8 @@ void request::on_answer(attempt& done, protocol::answer& answer) noexcept {
     const error* const failure = std::get_if<error>(&answer);
     failure ? via.record().errors.add(*failure) : via.record().latency.add(latency);
     worker_.routes().report(via.record(), latency, failure);
+    if (failure && done.sent_as == purpose::retry && failure->code() != errc::unprepared)
+        worker_.retries().spend();
     conclude(done, answer, via);
 }
 
@@ -98,7 +100,7 @@ void request::on_not_prepared(const error& cause) noexcept {
 }
 
 void request::settle_history(const attempt& winner) noexcept {
-    if (winner.is_on_budget) worker_.retries().refund();
+    if (winner.sent_as == purpose::speculation) worker_.retries().refund();
     each_in_flight([&](attempt& outrun) {
         const ref<connection> via{&land(outrun)};
         // One that was sent later may have been about to be faster.
@@ -125,6 +127,7 @@ void request::on_deadline() {
     if (!is_in_flight()) return fail_unsent();
     const error late = no_answer_within(timeout_);
     each_in_flight([&](const attempt& each) {
+        if (each.sent_as == purpose::retry) worker_.retries().spend();
         each.via->record().errors.add(late);
         worker_.routes().report(each.via->record(), worker_.loop().recent_time() - each.sent_at, &late);
     });

@@ -4,9 +4,10 @@
 
 namespace cql::detail {
 
-/// Bounds the load that one loop's retries and speculative attempts add to a cluster that is in trouble. One
-/// that succeeds is refunded, so a single bad node among good ones uses up nothing. Both sides of the account
-/// fade over about ten seconds.
+/// Bounds the load that one loop's retries and speculative attempts add to a cluster that is in trouble. Only
+/// those that do not help count, so a single bad node among good ones uses up nothing: a retry is charged
+/// when it fails, and a speculative attempt when it is sent, with a refund if it wins. Both sides of the
+/// account fade over about ten seconds.
 class retry_budget {
 public:
     explicit retry_budget(double fraction) noexcept : fraction_{fraction} {}

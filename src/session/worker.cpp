@@ -14,8 +14,11 @@ namespace {
 constexpr io::duration straggler_grace = std::chrono::seconds{1};
 
 /// When room appears, the search for a request that can use it passes over this many that cannot. Those
-/// behind them almost always want the same nodes.
+/// behind them almost always want the same nodes, and a timer looks at them in case they do not.
 constexpr std::size_t max_passed_over = 16;
+constexpr io::duration shortest_search_pause = std::chrono::milliseconds{5};
+/// Keeps that search to a few percent of the loop's time.
+constexpr io::duration search_pause_per_request = std::chrono::microseconds{4};
 
 }  // namespace
 
@@ -54,7 +57,7 @@ void worker::change_routes(const std::function<void()>& change) {
 }
 
 void worker::on_routes_changed() {
-    routes_changed_ = true;
+    tries_all_ = true;
     on_progress();
     const bool has_node = routes_.any_is_up();
     if (std::exchange(has_node_, has_node) != has_node) core_.readiness().set_has_node(has_node);
@@ -129,7 +132,7 @@ void worker::on_progress() {
 /// Sends what it can of the waiting requests, oldest first.
 void worker::run() noexcept {
     resume_posted_ = false;
-    const bool try_all = std::exchange(routes_changed_, false);
+    const bool try_all = std::exchange(tries_all_, false);
     job_list blocked;
     for (std::size_t passed_over = 0; !waiting_.empty() && (try_all || passed_over < max_passed_over);) {
         auto& next = static_cast<request&>(waiting_.front());
@@ -138,7 +141,18 @@ void worker::run() noexcept {
         blocked.push_back(next);
         ++passed_over;
     }
+    if (!waiting_.empty() && !search_timer_.pending()) {
+        const auto queued = static_cast<std::int64_t>(counts_.queued.get());
+        loop_->schedule(search_timer_, shortest_search_pause + queued * search_pause_per_request);
+    }
     waiting_.splice(waiting_.begin(), blocked);
+}
+
+void worker::search_whole_queue() {
+    if (std::ranges::none_of(routes_.pools(), [](const auto& each) { return each && each->available(); }))
+        return;
+    tries_all_ = true;
+    on_progress();
 }
 
 void worker::later(io::duration delay, std::function<void()> action) {
@@ -155,6 +169,7 @@ void worker::later(io::duration delay, std::function<void()> action) {
 
 void worker::stop() {
     stopped_ = true;
+    search_timer_.cancel();
     routes_.close({errc::closed, "the session was closed before the answer came", outcome::unknown});
     while (!waiting_.empty()) waiting_.front().fail(session_closed());
     on_routes_changed();

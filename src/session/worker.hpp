@@ -55,6 +55,7 @@ private:
     void change_routes(const std::function<void()>& change);
     void on_routes_changed();
     void run() noexcept override;
+    void search_whole_queue();
     void log_outage(const node_failure& outage) const;
     void check_started();
     void report_started();
@@ -67,12 +68,13 @@ private:
     preparations preparing_{*this};
     trace_sampler tracing_{*this};
     job_list waiting_;
+    io::timer search_timer_{[this] { search_whole_queue(); }};
     std::list<delayed> delayed_;
     std::optional<error> unreachable_;
     std::optional<error> refusal_;  ///< What the policy threw at the first snapshot.
     bool has_node_ = false;
     bool resume_posted_ = false;
-    bool routes_changed_ = false;
+    bool tries_all_ = false;  ///< The next `run` passes over any number.
     bool started_;
     bool stopped_ = false;
 };

@@ -270,7 +270,8 @@ TEST_CASE("a control node that stops answering is left, and the next one tells w
 
     for (int second = 0; second < 30; ++second) {
         w.cluster.advance(1s);
-        CHECK(db.execute(select_text, 1).wait_for(10ms));
+        auto read = db.execute(select_text, 1);
+        CHECK((read.wait_for(10ms) && read.try_get()));
     }
     CHECK(db.metadata().nodes().size() == 4);
     CHECK(db.metadata().table("ks", "missed"));

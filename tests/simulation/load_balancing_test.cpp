@@ -137,6 +137,29 @@ TEST_CASE("requests fail over to another datacenter only when allowed, and only 
     CHECK(w.readers(anywhere) == node_set{0});
 }
 
+TEST_CASE("a slow local node is no reason to ask another datacenter") {
+    world w{{.nodes = {{"eu"}, {"us"}}}};
+    const cql::session db = w.connect(w.config().load_balancing(cql::dc_aware("eu", {1, true})));
+    w.on_execute(cql::testing::delay{5s});
+    db.execute(select_text, 1).get();
+    CHECK(w.take_coordinators() == nodes{0});
+}
+
+TEST_CASE("a remote node that is dead or filtered out gives up its place") {
+    world w{{.nodes = {{"eu"}, {"us", "good"}, {"us", "analytics"}, {"us", "dead"}},
+             .simulation_seed = GENERATE(1, 2, 3)},
+            3};
+    w.cluster.stop(3);
+    const auto keep = [](const cql::node& each) { return each.rack != "analytics"; };
+    const cql::session db = w.connect(w.config()
+                                          .consistency(cql::consistency::one)
+                                          .load_balancing(cql::node_filter(cql::dc_aware("eu", {1}), keep)));
+    w.cluster.advance(3min);
+    w.cluster.stop(0);
+    w.cluster.advance(1s);
+    CHECK(w.readers(db) == node_set{1});
+}
+
 TEST_CASE("rack-aware routing prefers a replica in the rack, and then any replica") {
     world w{{.nodes = {{"eu", "a"}, {"eu", "b"}, {"eu", "a"}, {"eu", "b"}, {"us", "a"}}}, 2};
     const auto config = w.config().consistency(cql::consistency::one);

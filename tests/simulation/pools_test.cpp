@@ -57,13 +57,15 @@ TEST_CASE("a node that loses one answer in ten does not use up the stream ids") 
 TEST_CASE("requests that are cancelled on a healthy connection do not cost it") {
     world w{1};
     const cql::session db = w.connect();
-    w.on_execute(cql::testing::delay{100ms}, 500);
-    std::vector<cql::future<cql::result>> reads(500);
-    for (auto& each : reads) each = db.execute(select_text, 1);
-    w.cluster.advance(50ms);
-    cql::when_all(reads).cancel();
-    w.cluster.advance(1ms);
-    CHECK(w.metrics_of(db, 0).orphans == 500);
+    w.on_execute(cql::testing::delay{700ms}, std::nullopt);
+    for (int wave = 0; wave < 6; ++wave) {
+        std::vector<cql::future<cql::result>> reads(300);
+        for (auto& each : reads) each = db.execute(select_text, 1);
+        w.cluster.advance(50ms);
+        cql::when_all(reads).cancel();
+        w.cluster.advance(250ms);
+        CHECK(w.metrics_of(db, 0).orphans >= 300);
+    }
     w.cluster.advance(5s);
     CHECK(w.metrics_of(db, 0).orphans == 0);
     CHECK(w.take(request_kind::startup).empty());
@@ -192,4 +194,23 @@ TEST_CASE("the built-in reconnection policies space their attempts as they say")
         if (i > 4) late_gaps.insert(gap / 100 * 100);
     }
     CHECK((late_gaps.size() > 3) == !constant);
+}
+
+TEST_CASE("requests that wait for one node do not hold up those behind them") {
+    world w{2, 2};
+    const cql::session db =
+        w.connect(w.config().requests_per_connection(2).consistency(cql::consistency::one));
+    const cql::node stuck = w.metrics_of(db, 1).node;
+    GENERATE(true, false)
+        ? w.cluster.stop(1)
+        : static_cast<void>(w.cluster.add_fault({{.node = 1, .kind = request_kind::execute}, hold{}}));
+    w.cluster.advance(1s);
+    std::vector<cql::future<cql::result>> pinned(40);
+    for (auto& each : pinned) each = db.execute(cql::statement{select_text, 1}.route_to(stuck));
+    std::vector<cql::future<cql::result>> others(20);
+    for (auto& each : others) each = db.execute(select_text, 1);
+    auto all = cql::when_all(others);
+    REQUIRE(all.wait_for(200ms));
+    for (const auto& each : all.get()) CHECK(each.has_value());
+    cql::when_all(pinned).cancel();
 }

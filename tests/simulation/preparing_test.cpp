@@ -208,3 +208,40 @@ TEST_CASE("text that is not prepared yet is held to the same limit, and keeps no
     written.get();
     CHECK(db.execute("SELECT l FROM ks.lists").get().one<std::vector<int>>() == std::vector{1, 2, 3});
 }
+
+TEST_CASE("requests go on while schema changes come faster than a statement can be prepared") {
+    world w{1};
+    const cql::session db = w.connect();
+    w.cluster.add_fault({{.kind = request_kind::prepare}, cql::testing::delay{20ms}});
+    const cql::schema_change altered{cql::schema_change::verb::updated, cql::schema_change::object::table,
+                                     "ks", "t"};
+    cql::future<cql::result> written;
+    for (int tick = 0; tick < 20; ++tick) {
+        w.cluster.send_event(altered);
+        w.cluster.advance(5ms);
+        if (tick == 0)
+            written =
+                db.execute(cql::batch{}.add(insert_text, 1, "a").add("DELETE FROM ks.t WHERE k = ?", 2));
+    }
+    REQUIRE(written.ready());
+    written.get();
+}
+
+TEST_CASE("a batch may time out between the preparing of one statement with new types and the next") {
+    world w{1};
+    const cql::session db = w.connect(w.config().requests_per_connection(1));
+    const cql::session other = w.connect();
+    constexpr std::string_view update_text = "UPDATE ks.t SET v = ? WHERE k = ?";
+    db.execute(update_text, "a", 1).get();
+    w.on_execute(cql::testing::hold{});
+    auto blocking = db.execute(select_text, 1);
+    auto written = db.execute(cql::batch{}.add(insert_text, 1, "a").add(update_text, "b", 2));
+
+    other.execute("DROP TABLE ks.t").get();
+    other.execute("CREATE TABLE ks.t (k bigint PRIMARY KEY, v text)").get();
+    w.cluster.add_fault(
+        {{.kind = request_kind::prepare, .text_contains = "UPDATE"}, cql::testing::drop_reply{}});
+    w.cluster.release_held();
+    blocking.get();
+    check_error(failure_of(std::move(written)), cql::errc::timeout, {"without being sent"});
+}

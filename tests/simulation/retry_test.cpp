@@ -71,10 +71,9 @@ TEST_CASE("the default policy retries only where another try may help") {
                  example{server_says(cql::errc::bootstrapping), 3, 3},
                  example{server_says(cql::errc::server_error), 3, 3},
                  example{server_says(cql::errc::invalid_query), 1, 1},
-                 example{server_says(cql::errc::read_timeout, {.required = 2, .received = 2}), 2, 1},
-                 example{server_says(cql::errc::read_timeout, {.required = 2, .received = 1}), 1, 1},
-                 example{server_says(cql::errc::write_timeout, {.write_type = "BATCH_LOG"}), 2, 1},
-                 example{server_says(cql::errc::write_timeout, {.write_type = "SIMPLE"}), 1, 1});
+                 example{server_says(cql::errc::read_failure), 1, 1},
+                 example{server_says(cql::errc::read_timeout, {.required = 2, .received = 1}), 3, 1},
+                 example{server_says(cql::errc::write_timeout, {.write_type = "SIMPLE"}), 3, 1});
     world w;
     const cql::session db = w.connect();
     w.on_execute(error, std::nullopt);
@@ -230,11 +229,14 @@ TEST_CASE("the retry budget keeps retries from multiplying the load of a struggl
     const double fraction = GENERATE(0.1, 100.0);
     const cql::session db = w.connect(w.config().retry_budget(fraction));
     w.on_execute(server_says(cql::errc::server_overloaded), std::nullopt);
-    std::vector<cql::future<cql::result>> reads(1000);
-    for (auto& each : reads) each = db.execute(select_text, 1);
-    for (const auto& each : cql::when_all(reads).get())
-        CHECK(each.error().code() == cql::errc::server_overloaded);
-    CHECK(w.take().size() <= (fraction < 1 ? 1220 : 3000));
+    for (int wave = 0; wave < 50; ++wave) {
+        std::vector<cql::future<cql::result>> reads(20);
+        for (auto& each : reads) each = db.execute(select_text, 1);
+        for (const auto& each : cql::when_all(reads).get())
+            CHECK(each.error().code() == cql::errc::server_overloaded);
+    }
+    const std::size_t sent = w.take().size();
+    CHECK((fraction < 1 ? sent < 1250 : sent == 3000));
     CHECK((db.metrics().over_retry_budget > 0) == (fraction < 1));
 
     w.cluster.advance(1min);
@@ -246,7 +248,9 @@ TEST_CASE("one bad node, or a lost connection, does not use up the retry budget"
     const cql::session db = w.connect(w.config().retry_budget(0));
     w.cluster.add_fault(
         {{.node = 0, .kind = request_kind::execute}, server_says(cql::errc::server_overloaded)});
-    for (int round = 0; round < 15; ++round) read_all(db);
+    std::vector<cql::future<cql::result>> burst(600);
+    for (auto& each : burst) each = db.execute(select_text, 1);
+    for (const auto& each : cql::when_all(burst).get()) CHECK(each.has_value());
     CHECK(db.metrics().retries > 150);
 
     w.cluster.clear_faults();

@@ -26,7 +26,7 @@ const std::vector<faults::kind>& faults::kinds() {
         {"false event", &faults::send_false_event},
         {"schema change", &faults::change_schema},
         {"forgotten statements",
-         [](faults& self) { self.stage_.cluster.forget_prepared(self.any_member().number); }},
+         [](faults& self) { self.stage_.cluster.forget_prepared(self.victim().number); }},
         {"late answer", [](faults& self) { self.add_rule(testing::delay{self.stage_.chance.any_while()}); }},
         {"lost answer", [](faults& self) { self.add_rule(testing::drop_reply{}); }},
         {"dropped connection",
@@ -83,6 +83,16 @@ void faults::end_all() {
 
 stage::member& faults::any_member() { return stage_.members[stage_.chance.below(stage_.members.size())]; }
 
+stage::member& faults::victim() { return aimed_at(any_member()); }
+
+stage::member& faults::aimed_at(stage::member& node) {
+    const cql::endpoint address = stage_.cluster.endpoint(node.number);
+    reaches_requests_ = std::ranges::any_of(stage_.db->metrics().nodes, [&](const cql::node_metrics& each) {
+        return each.node.endpoint == address && each.in_flight != 0;
+    });
+    return node;
+}
+
 void faults::end_later(std::function<void()> undo) {
     endings_.emplace(stage_.cluster.now() + stage_.chance.any_while(), std::move(undo));
 }
@@ -110,13 +120,13 @@ void faults::add_rule(testing::fault_action action) {
 }
 
 void faults::partition() {
-    const std::size_t node = any_member().number;
+    const std::size_t node = victim().number;
     stage_.cluster.partition(node);
     end_later(node, [this, node] { heal(node); });
 }
 
 void faults::restart() {
-    const std::size_t node = any_member().number;
+    const std::size_t node = victim().number;
     stage_.cluster.stop(node);
     end_later(node, [this, node] { stage_.cluster.start(node); });
 }
@@ -136,7 +146,7 @@ void faults::restart_all_elsewhere() {
 }
 
 void faults::change_address() {
-    const std::size_t node = any_member().number;
+    const std::size_t node = victim().number;
     heal(node);
     stage_.cluster.change_address(node);
 }
@@ -151,13 +161,13 @@ void faults::leave() {
     if (stage_.members.size() == 1) join();
     const auto leaving = stage_.members.begin() +
                          static_cast<std::ptrdiff_t>(stage_.chance.between(1, stage_.members.size() - 1));
-    heal(leaving->number);
+    heal(aimed_at(*leaving).number);
     stage_.cluster.leave(leaving->number);
     stage_.members.erase(leaving);
 }
 
 void faults::replace() {
-    std::size_t& node = any_member().number;
+    std::size_t& node = victim().number;
     heal(node);
     node = stage_.cluster.replace(node, stage_.chance.one_in(2));
 }

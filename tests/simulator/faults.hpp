@@ -26,6 +26,9 @@ private:
     static const std::vector<kind>& kinds();
 
     [[nodiscard]] stage::member& any_member();
+    /// With these two, the fault counts as a hit only if that node owes an answer.
+    [[nodiscard]] stage::member& victim();
+    stage::member& aimed_at(stage::member& node);
     void end_later(std::function<void()> undo);
     /// The same, unless the node has left by then.
     void end_later(std::size_t node, std::function<void()> undo);

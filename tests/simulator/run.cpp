@@ -30,6 +30,10 @@ void settle(stage& where, workload& load) {
     where.cluster.advance(settings.heartbeat_interval + 2 * settings.connect_timeout + 10s +
                           settings.timeout + settings.refresh_interval + 2s);
     where.expect_converged();
+
+    load.expect_calm();
+    for (int burst = 0; burst < 20; ++burst) load.submit_one();
+    where.cluster.advance(1s);
     load.expect_right_effects();
 }
 

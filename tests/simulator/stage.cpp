@@ -79,7 +79,10 @@ void stage::draw_policies() {
                                     cql::rack_aware(local_datacenter, "rack0", failover)});
     if (!chance.one_in(4)) balancing = cql::token_aware(balancing);
     if (chance.one_in(4)) balancing = cql::latency_aware(balancing);
-    config.load_balancing(balancing);
+    const auto keep = [](const cql::node& each) {
+        return each.datacenter == local_datacenter || each.rack == "rack0";
+    };
+    config.load_balancing(chance.one_in(4) ? cql::node_filter(balancing, keep) : balancing);
 
     // The last retries everything, so that only the driver stands between it and a doubled write.
     struct reckless final : cql::retry_policy {

@@ -14,8 +14,10 @@ constexpr int second_partition = 1'000'000;
 constexpr std::string_view append_text = "UPDATE marks SET marks = marks + ? WHERE k = ?";
 
 /// What faults explain. Any other error is the driver's own doing.
-bool is_explained(const cql::error& failure) {
+bool is_explained(const cql::error& failure, bool calm) {
     using cql::errc;
+    // The budget may be small, and a datacenter may have fewer nodes than replicas.
+    if (calm) return failure.code() == errc::overloaded || failure.code() == errc::unavailable;
     constexpr std::array codes{
         errc::cancelled,         errc::closed,       errc::connection_lost,   errc::malformed_message,
         errc::no_node_available, errc::overloaded,   errc::timeout,           errc::bootstrapping,
@@ -42,7 +44,7 @@ void workload::submit_one() {
     if (chance.one_in(25))
         is = chance.one_of({kind::scan, kind::scan, kind::prepare, kind::prepare, kind::alter});
     const nanoseconds timeout =
-        chance.one_in(6) ? 100us + chance.any_while() : stage_.config.values().timeout;
+        !calm_ && chance.one_in(6) ? 100us + chance.any_while() : stage_.config.values().timeout;
     const auto key = static_cast<int>(chance.below(is == kind::overwrite ? hot_keys : fixed_rows));
     entry& request = ledger_.emplace_back(
         entry{static_cast<int>(ledger_.size()), is, key, stage_.cluster.now() + timeout});
@@ -87,8 +89,15 @@ cql::future<cql::result> workload::execute(const entry& request, const cql::sess
             return db.execute(
                 cql::statement{"INSERT INTO marks (k, marks) VALUES (?, ?) IF NOT EXISTS", own, mark}
                     .idempotent(claims_idempotence));
-        default: return db.execute("SELECT * FROM fixed WHERE k = ?", request.key);
+        default: return db.execute(read(request, db));
     }
+}
+
+cql::statement workload::read(const entry& request, const cql::session& db) {
+    cql::statement select{"SELECT * FROM fixed WHERE k = ?", request.key};
+    const cql::metadata cluster = db.metadata();
+    if (calm_ || cluster.nodes().empty() || !stage_.chance.one_in(8)) return select;
+    return std::move(select).route_to(cluster.nodes()[stage_.chance.below(cluster.nodes().size())]);
 }
 
 cql::future<void> workload::await(entry& request, cql::future<cql::result> pending) {
@@ -161,7 +170,8 @@ void workload::complete(entry& request, const std::optional<cql::error>& failure
     const auto now = stage_.cluster.now();
     stage_.expect(++request.completions == 1, "a request completes once");
     stage_.expect(now <= request.deadline, "a request completes by its deadline");
-    if (failure) stage_.expect(is_explained(*failure), "only a fault makes a request fail", failure->what());
+    if (failure)
+        stage_.expect(is_explained(*failure, calm_), "only a fault makes a request fail", failure->what());
     request.failure = failure;
     --in_flight_;
 

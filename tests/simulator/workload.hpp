@@ -19,6 +19,8 @@ public:
     bool cancel_some();
     [[nodiscard]] std::size_t in_flight() const noexcept { return in_flight_; }
 
+    /// From now on no fault explains a lost connection, or a request that is not sent.
+    void expect_calm() noexcept { calm_ = true; }
     /// Once the faults are over: checks what the cluster holds against what each caller was told.
     void expect_right_effects();
 
@@ -47,6 +49,7 @@ private:
     };
 
     [[nodiscard]] cql::future<cql::result> execute(const entry& request, const cql::session& db);
+    [[nodiscard]] cql::statement read(const entry& request, const cql::session& db);
     cql::future<void> await(entry& request, cql::future<cql::result> pending);
     cql::future<void> prepare(entry& request, cql::session db);
     cql::future<void> scan(entry& request, cql::session db, int page_size);
@@ -58,6 +61,7 @@ private:
     std::deque<entry> ledger_;
     std::vector<cql::future<void>> cancellable_;
     std::size_t in_flight_ = 0;
+    bool calm_ = false;
 };
 
 }  // namespace simulator

@@ -287,13 +287,19 @@ private:
     void run_elsewhere(std::function<void()> work, std::function<void()> done) override {
         // The loop fills it in before it can run what the thread posts.
         const auto helper = std::make_shared<std::thread>();
-        *helper = start_thread([this, helper, work = std::move(work), done = std::move(done)]() mutable {
-            std::exchange(work, nullptr)();
-            post([helper, done = std::exchange(done, nullptr)] {
-                helper->join();
-                done();
+        const auto job = std::make_shared<std::function<void()>>(std::move(work));
+        try {
+            *helper = start_thread([this, helper, job, done] {
+                std::exchange(*job, nullptr)();
+                post([helper, done] {
+                    helper->join();
+                    done();
+                });
             });
-        });
+        } catch (const std::system_error&) {
+            (*job)();
+            post(std::move(done));
+        }
     }
 
     void wake() noexcept override {
