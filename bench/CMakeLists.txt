@@ -17,7 +17,7 @@ function(add_bench_client name sources)
 endfunction()
 
 add_bench_client(bench-floor floor.cpp Boost::headers)
-add_bench_client(bench-cqlpp "cqlpp_client.cpp;cqlpp_rows.cpp" cqlpp::cqlpp)
+add_bench_client(bench-cqlpp "cqlpp_client.cpp;cqlpp_rows.cpp" cqlpp::uv)
 add_bench_client(bench-vector-decode vector_decode.cpp cqlpp::cqlpp)
 
 # No distribution packages the DataStax driver, so it is a peer only where someone has installed it.

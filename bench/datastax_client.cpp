@@ -2,6 +2,7 @@
 //
 // Settings: reuse=0|1 (rebind one statement or batch per slot), delay=MICROSECONDS (write coalescing),
 // ratio=1..100 (time given to new requests) and queue=N. They start as the driver's defaults.
+// Also tls=0|1.
 #include <string_view>
 #include <thread>
 #include <vector>
@@ -27,6 +28,13 @@ owned<CassSession> connect(const bench::options& options) {
     check(cass_cluster_set_coalesce_delay(cluster.get(), settings.at("delay")));
     check(cass_cluster_set_new_request_ratio(cluster.get(), settings.at("ratio")));
     check(cass_cluster_set_queue_size_io(cluster.get(), static_cast<unsigned>(settings.at("queue"))));
+
+    if (settings.at("tls") != 0) {
+        CassSsl* const tls = cass_ssl_new();
+        cass_ssl_set_verify_flags(tls, CASS_SSL_VERIFY_NONE);
+        cass_cluster_set_ssl(cluster.get(), tls);
+        cass_ssl_free(tls);
+    }
 
     owned<CassSession> session(cass_session_new());
     const owned<CassFuture> connected(cass_session_connect(session.get(), cluster.get()));
@@ -151,8 +159,8 @@ private:
 }  // namespace
 
 int main(int argc, char** argv) {
-    const bench::options options =
-        bench::parse_options(argc, argv, {{"reuse", 0}, {"delay", 200}, {"ratio", 50}, {"queue", 8192}});
+    const bench::options options = bench::parse_options(
+        argc, argv, {{"reuse", 0}, {"delay", 200}, {"ratio", 50}, {"queue", 8192}, {"tls", 0}});
     cass_log_set_level(CASS_LOG_ERROR);
     client peer(options);
     if (options.mode == bench::style::future) peer.run_futures();

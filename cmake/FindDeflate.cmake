@@ -1,14 +1,3 @@
-# Defines Deflate::Deflate. Releases of libdeflate before 1.15 install no CMake package of their own.
-
-find_path(Deflate_INCLUDE_DIR libdeflate.h)
-find_library(Deflate_LIBRARY deflate)
-
-include(FindPackageHandleStandardArgs)
-find_package_handle_standard_args(Deflate REQUIRED_VARS Deflate_LIBRARY Deflate_INCLUDE_DIR)
-
-if(Deflate_FOUND AND NOT TARGET Deflate::Deflate)
-    add_library(Deflate::Deflate UNKNOWN IMPORTED)
-    set_target_properties(Deflate::Deflate PROPERTIES
-        IMPORTED_LOCATION ${Deflate_LIBRARY}
-        INTERFACE_INCLUDE_DIRECTORIES ${Deflate_INCLUDE_DIR})
-endif()
+# Releases of libdeflate before 1.15 install no CMake package of their own.
+include(${CMAKE_CURRENT_LIST_DIR}/cqlpp_find_library.cmake)
+cqlpp_find_library(Deflate libdeflate.h deflate)

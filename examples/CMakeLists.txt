@@ -3,3 +3,30 @@ target_link_libraries(demo PRIVATE cqlpp::cqlpp cqlpp::testing)
 
 add_executable(own-policy own_policy.cpp)
 target_link_libraries(own-policy PRIVATE cqlpp::cqlpp cqlpp::testing)
+
+# The rest are slow to compile, and show nothing to a sanitizer that the tests do not.
+if(CQLPP_SANITIZERS)
+    return()
+endif()
+
+add_executable(inbox-service inbox_service.cpp)
+target_link_libraries(inbox-service PRIVATE cqlpp::cqlpp)
+
+if(CQLPP_BUILD_UV)
+    add_executable(on-libuv on_libuv.cpp)
+    target_link_libraries(on-libuv PRIVATE cqlpp::uv cqlpp::testing)
+endif()
+
+set(CQLPP_OPENTELEMETRY "" CACHE PATH "Where opentelemetry-cpp is installed, for one example")
+find_package(opentelemetry-cpp CONFIG QUIET COMPONENTS api sdk exporters_ostream HINTS ${CQLPP_OPENTELEMETRY})
+if(opentelemetry-cpp_FOUND)
+    add_executable(spans spans.cpp)
+    target_link_libraries(spans PRIVATE cqlpp::cqlpp cqlpp::testing opentelemetry-cpp::trace opentelemetry-cpp::ostream_span_exporter)
+    if(EXISTS "${CQLPP_OPENTELEMETRY}/lib/libstdc++.so")
+        # conda-forge's build needs the newer C++ library that comes with it.
+        set_target_properties(spans PROPERTIES SKIP_BUILD_RPATH ON)
+        target_link_options(spans PRIVATE -L${CQLPP_OPENTELEMETRY}/lib LINKER:-rpath,${CQLPP_OPENTELEMETRY}/lib)
+    endif()
+else()
+    message(STATUS "The example with spans is left out: it needs opentelemetry-cpp")
+endif()

@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
 # Runs Apache Cassandra on loopback from its Maven artifact. Node N is 127.0.0.N:9042, in dc1.
 #
-#   cassandra.sh start [--nodes N] [--version V]   begins from empty data
-#   cassandra.sh restart                           the same nodes, with their data
+#   cassandra.sh start [--nodes N] [--version V] [--secure FOLDER]   begins from empty data
+#   cassandra.sh restart                                             the same nodes, with their data
 #   cassandra.sh stop
 #   cassandra.sh node N stop|kill|start|freeze|thaw
 #
+# --secure demands mutual TLS, with node.pem (a key, then its certificate) and ca.pem from FOLDER, and the
+# login cassandra:cassandra.
 # CQLPP_CASSANDRA_JVM_OPTIONS adds to, or overrides, cassandra/jvm.options.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
@@ -63,6 +65,18 @@ answers_cql() (
     LC_ALL=C read -r -t 2 -n 1 -u 3 byte && [[ $byte == $'\x84' ]]
 ) 2>/dev/null
 
+takes_clients() {
+    local node=$cluster/node$1
+    if [[ ! -e $node/tls ]]; then
+        answers_cql "$1"
+        return
+    fi
+    # The first role is made a moment after the port opens, once in a cluster's life.
+    is_listening "$1" || return
+    (($1 > 1)) || [[ -e $node/has_role ]] ||
+        { grep -q 'Created default superuser role' "$node/log" && touch "$node/has_role"; }
+}
+
 sees_all_peers() {
     (($(grep -o 'InetAddress .* is now UP' "$cluster/node$1/log" | sort -u | wc -l) >= nodes - 1))
 }
@@ -72,6 +86,9 @@ configure() {
     mkdir -p "$node/conf/triggers" "$node/tmp"
     cp "$templates"/{cassandra-rackdc.properties,logback.xml} "$node/conf"
     sed "s/@ADDRESS@/127.0.0.$1/" "$templates/cassandra.yaml" >"$node/conf/cassandra.yaml"
+    [[ -n $secure ]] || return 0
+    ln -s "$(realpath "$secure")" "$node/tls"
+    sed "s|@TLS@|$node/tls|" "$templates/secure.yaml" >>"$node/conf/cassandra.yaml"
 }
 
 launch() {
@@ -135,25 +152,28 @@ boot() {
     trap stop EXIT # a start that fails leaves nothing running
     # The seed goes first, because the others give up if they cannot reach it.
     launch 1
-    await answers_cql 1
+    await takes_clients 1
     for ((n = 2; n <= nodes; n++)); do launch "$n"; done
-    for ((n = 2; n <= nodes; n++)); do await answers_cql "$n"; done
+    for ((n = 2; n <= nodes; n++)); do await takes_clients "$n"; done
     for ((n = 1; n <= nodes; n++)); do await sees_all_peers "$n"; done
     trap - EXIT
     say "Cassandra $version is ready at cql://127.0.0.1:$port (nodes: $nodes)"
 }
 
 start() {
-    local nodes=1 version=5.0 n node
+    local nodes=1 version=5.0 secure='' n node
     while (($#)); do
         case $1 in
         --nodes) nodes=${2:-} ;;
         --version) version=${2:-} ;;
-        *) die "unknown option '$1'; cassandra start takes --nodes N and --version V" ;;
+        --secure) secure=${2:-} ;;
+        *) die "unknown option '$1'; cassandra start takes --nodes N, --version V and --secure FOLDER" ;;
         esac
         shift 2 || die "$1 needs a value"
     done
     [[ $nodes =~ ^[1-9]$ ]] || die "--nodes takes a number from 1 to 9, not '$nodes'"
+    [[ -z $secure || (-f $secure/node.pem && -f $secure/ca.pem) ]] ||
+        die "--secure takes a folder with node.pem and ca.pem"
     case $version in
     5.0) version=5.0.9 ;;
     4.1) version=4.1.10 ;;
@@ -193,7 +213,7 @@ node() {
         read -r nodes version <"$cluster/shape"
         java=$(find_java) jars=$home/$version
         launch "$1"
-        await answers_cql "$1"
+        await takes_clients "$1"
         await sees_all_peers "$1"
         ;;
     *) die "a node can stop, kill, start, freeze or thaw, not '$2'" ;;

@@ -5,8 +5,9 @@
 # shellcheck disable=SC2034  # read by ./dev
 {
     build_packages=(g++ cmake ninja-build pkg-config 'libboost-dev>=1.81|libboost1.81-dev'
-        libssl-dev libspdlog-dev libfmt-dev libdeflate-dev liblz4-dev libsnappy-dev libcli11-dev)
-    test_packages=('libcatch2-dev|catch2')
+        libssl-dev libspdlog-dev libfmt-dev libdeflate-dev liblz4-dev libsnappy-dev libcli11-dev
+        libuv1-dev)
+    test_packages=('libcatch2-dev|catch2' openssl)
     python_packages=(python3-venv)
     cassandra_packages=(openjdk-17-jre-headless maven procps)
     client_packages=(openjdk-17-jdk-headless maven)
@@ -15,7 +16,7 @@
 }
 
 # shellcheck disable=SC2154  # common.sh sets root
-readonly venv=$root/build/venv
+readonly venv=$root/build/venv opentelemetry=$root/build/opentelemetry
 
 installed_version() {
     dpkg-query --show --showformat '${db:Status-Status} ${Version}\n' "$1" 2>/dev/null |
@@ -81,4 +82,15 @@ need_venv() {
     python3 -m venv --clear "$venv"
     "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement "$requirements" >&2
     cp "$requirements" "$venv/requirements.txt"
+}
+
+# For one example. Debian 12 has no package of it, and conda-forge does.
+need_opentelemetry() {
+    [[ -d $opentelemetry/include/opentelemetry ]] && return
+    if have micromamba; then
+        say "installing opentelemetry-cpp in $opentelemetry"
+        micromamba create --quiet --yes --prefix "$opentelemetry" --channel conda-forge \
+            libopentelemetry-cpp >&2 && return
+    fi
+    say "examples/spans.cpp is left out unless the system has opentelemetry-cpp; micromamba can install it"
 }

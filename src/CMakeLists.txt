@@ -1,6 +1,6 @@
 add_library(cqlpp)
 add_library(cqlpp::cqlpp ALIAS cqlpp)
-cqlpp_add_folders(cqlpp base types protocol topology policy io/asio connection control session)
+cqlpp_add_folders(cqlpp base types protocol topology policy io/asio io/tls connection control session)
 target_sources(cqlpp PRIVATE io/reactor.cpp io/threads.cpp io/timer.cpp io/uuid_clock.cpp)
 target_compile_features(cqlpp PUBLIC cxx_std_20)
 target_compile_definitions(cqlpp PRIVATE CQLPP_VERSION="${PROJECT_VERSION}")
@@ -9,7 +9,7 @@ target_include_directories(cqlpp
     PRIVATE .)
 target_link_libraries(cqlpp
     PUBLIC Boost::headers
-    PRIVATE Threads::Threads OpenSSL::Crypto fmt::fmt spdlog::spdlog Deflate::Deflate LZ4::LZ4 Snappy::snappy)
+    PRIVATE Threads::Threads OpenSSL::SSL OpenSSL::Crypto fmt::fmt spdlog::spdlog Deflate::Deflate LZ4::LZ4 Snappy::snappy)
 
 add_library(cqlpp_testing)
 add_library(cqlpp::testing ALIAS cqlpp_testing)
@@ -23,6 +23,14 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     # Without this, position-independent code may not inline its own functions.
     target_compile_options(cqlpp PRIVATE -fno-semantic-interposition)
     target_compile_options(cqlpp_testing PRIVATE -fno-semantic-interposition)
+endif()
+
+if(CQLPP_BUILD_UV)
+    add_library(cqlpp_uv io/uv/uv_loop.cpp io/uv/uv_sockets.cpp)
+    add_library(cqlpp::uv ALIAS cqlpp_uv)
+    set_target_properties(cqlpp_uv PROPERTIES EXPORT_NAME uv POSITION_INDEPENDENT_CODE ON)
+    target_include_directories(cqlpp_uv PRIVATE .)
+    target_link_libraries(cqlpp_uv PUBLIC cqlpp LibUV::LibUV PRIVATE fmt::fmt)
 endif()
 
 if(CQLPP_BUILD_SERVER)

@@ -1,6 +1,6 @@
-foreach(name routing ring_change overload)
+foreach(name metrics overload ring_change routing)
     add_executable(bench-${name} ${name}.cpp)
+    target_include_directories(bench-${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
     target_link_libraries(bench-${name} PRIVATE cqlpp::testing)
     add_dependencies(benchmarks bench-${name})
 endforeach()
-target_include_directories(bench-routing PRIVATE ${PROJECT_SOURCE_DIR}/src)

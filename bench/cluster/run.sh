@@ -1,17 +1,29 @@
 #!/usr/bin/env bash
-# Prints what large rings and overload cost the driver. ./dev bench builds what it runs.
+# Prints what metrics, large rings and overload cost the driver. ./dev bench builds what it runs.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/../../scripts/common.sh"
 
-readonly bin=$root/build/release/bin choices=100000
+readonly bin=$root/build/release/bin count=100000
 
-instructions_among() {
-    valgrind --tool=callgrind --callgrind-out-file=/dev/null --toggle-collect='*choose_replicas*' \
-        "$bin/bench-routing" "$1" "$choices" 2>&1 | awk -v n="$choices" '/Collected/ { printf "%.0f", $NF / n }'
+# instructions CALLGRIND_ARGUMENTS...: prints how many were run, for each of $count.
+instructions() {
+    valgrind --tool=callgrind --callgrind-out-file=/dev/null "$@" 2>&1 |
+        awk -v count="$count" '/Collected/ { printf "%.0f", $NF / count }'
 }
 
-echo "Choosing a replica takes $(instructions_among 3) instructions among 3 nodes of 256 tokens," \
-    "and $(instructions_among 1000) among 1,000."
+choosing_among() { instructions --toggle-collect='*choose_replicas*' "$bin/bench-routing" "$1" "$count"; }
+
+# The difference of two runs leaves out starting and connecting.
+whole_request() (
+    coproc server { exec "$bin/cqlpp-server" --canned --port 0 --commands; }
+    read -r _ url <&"${server[0]}"
+    echo $(($(instructions "$bin/bench-metrics" $((2 * count)) "$url") - $(instructions "$bin/bench-metrics" "$count" "$url")))
+)
+
+metrics=$(instructions --toggle-collect='*count_requests*' "$bin/bench-metrics" "$count")
+echo "Metrics take $metrics of the $(whole_request) instructions of a point read."
+echo "Choosing a replica takes $(choosing_among 3) instructions among 3 nodes of 256 tokens," \
+    "and $(choosing_among 1000) among 1,000."
 (ulimit -n 8192 && "$bin/bench-ring_change")
 "$bin/bench-overload"

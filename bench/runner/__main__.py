@@ -8,12 +8,12 @@ import itertools
 import signal
 import sys
 
-from cases import Case, all_cases
-from clients import CLIENTS, PEERS, Client
+from cases import Case, Server, all_cases
+from clients import ATTACHED, CLIENTS, CQLPP_V4, PEERS, Client
 from machine import CLIENT_CORE, SERVER_CORE, BenchError
 from measure import Row, measure, measure_vector_decoding
 from servers import serve
-from table import cpu_cell, markdown, vector_note
+from table import cpu_cell, loop_table, markdown, vector_note
 
 
 def client_list(text: str) -> list[Client]:
@@ -49,7 +49,7 @@ def parse_arguments() -> tuple[argparse.Namespace, list[Case]]:
         if args.server in (None, case.server.kind)
         # The space lets "callback 1 " leave out "callback 1024".
         and any(text in f"{case} " for text in args.only or [""])
-        and (args.port is None or case.server.answers_per_write is None)
+        and (args.port is None or case.server == Server(case.server.kind))
     ]
     if not cases:
         parser.error("no row matches; --list shows their names")
@@ -84,12 +84,16 @@ def main() -> int:
             group = list(grouped)
             with serve(server, {case.workload for case in group}, args.port) as port:
                 for case in group:
-                    rows.append(measure(case, port, clients, args.seconds, args.runs))
+                    compared = [CQLPP_V4, *ATTACHED] if case.compares_loops else clients
+                    rows.append(measure(case, port, compared, args.seconds, args.runs))
                     show_progress(rows[-1])
     except (BenchError, KeyboardInterrupt) as error:
         print(str(error) or "interrupted", file=sys.stderr)
-    if rows:
-        print(markdown(rows), *notes, sep="\n\n")
+    if loops := [row for row in rows if row.case.compares_loops]:
+        notes.append(loop_table(loops))
+    if drivers := [row for row in rows if not row.case.compares_loops]:
+        notes.insert(0, markdown(drivers))
+    print(*notes, sep="\n\n")
     return int(len(rows) < len(cases) or any(row.failed for row in rows))
 
 

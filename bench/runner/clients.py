@@ -31,9 +31,14 @@ class Client:
     program: Path
     tunings: tuple[str, ...] = ("",)  # each row uses the cheapest
     lacks: tuple[str, ...] = ()  # the workloads that it has no feature for
+    speaks_tls: bool = True  # as built here
+
+    def can_run(self, case: Case) -> bool:
+        return case.workload not in self.lacks and (self.speaks_tls or not case.server.tls)
 
     def run(self, port: int, case: Case, seconds: float, tuning: str = "") -> Reading:
         arguments = [port, case.workload, case.in_flight, seconds, case.style, *tuning.split()]
+        arguments += ["tls=1"] if case.server.tls else []
         command = pinned(CLIENT_CORE, self.program, *arguments)
         try:
             done = subprocess.run(
@@ -47,7 +52,7 @@ class Client:
         return Reading(**json.loads(done.stdout))
 
 
-FLOOR = Client("floor", "Floor", BIN / "bench-floor", lacks=("batch", "lz4"))
+FLOOR = Client("floor", "Floor", BIN / "bench-floor", lacks=("batch", "lz4"), speaks_tls=False)
 CQLPP_V4 = Client("cqlpp-v4", "cqlpp v4", BIN / "bench-cqlpp", ("protocol=4",))
 CQLPP_V5 = Client("cqlpp-v5", "cqlpp v5", BIN / "bench-cqlpp", ("protocol=5",))
 DATASTAX = Client(
@@ -67,7 +72,12 @@ RUST = Client(
     "Rust",
     ROOT / "build/rust/release/bench-rust",
     tuple(f"tasks={tasks} coalesce={coalesce}" for tasks in (0, 1) for coalesce in (0, 1, 2)),
+    speaks_tls=False,
 )
 
 PEERS = (DATASTAX, RUST)
 CLIENTS = (FLOOR, CQLPP_V4, CQLPP_V5, *PEERS)
+ATTACHED = (
+    Client("cqlpp-asio", "io_context", BIN / "bench-cqlpp", ("protocol=4 loop=1",)),
+    Client("cqlpp-uv", "libuv", BIN / "bench-cqlpp", ("protocol=4 loop=2",)),
+)

@@ -36,7 +36,7 @@ def measure(case: Case, port: int, clients: Sequence[Client], seconds: float, ru
     """A client that fails is reported and left out of this row, so that the rest still count."""
     row = Row(case)
     readings: dict[Client, list[Reading]] = {
-        client: [] for client in clients if case.workload not in client.lacks
+        client: [] for client in clients if client.can_run(case)
     }
     # Interleaved, so that a slow spell of the machine falls on every client alike.
     for _ in range(runs):

@@ -31,11 +31,21 @@ def serve(server: Server, workloads: Collection[str], running_port: int | None) 
             yield port
 
 
+def new_certificate() -> Path:
+    """Returns a file with its key too."""
+    path = BIN / "bench-certificate.pem"
+    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=bench"
+    subprocess.run([*make.split(), "-keyout", path, "-out", path], check=True, capture_output=True)
+    return path
+
+
 @contextlib.contextmanager
 def canned(server: Server, workloads: Collection[str]) -> Iterator[int]:
     command = pinned(SERVER_CORE, BIN / "cqlpp-server", "--canned", "--port", 0)
     if server.answers_per_write:
         command += ["--answers-per-write", str(server.answers_per_write)]
+    if server.tls:
+        command += ["--tls-cert", str(new_certificate())]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             assert process.stdout is not None

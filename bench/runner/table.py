@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from cases import PAGE_ROWS, VECTOR_DIMENSION
-from clients import CLIENTS, CQLPP_V4, PEERS, Client
+from clients import ATTACHED, CLIENTS, CQLPP_V4, PEERS, Client
 from measure import Row
 
 LEGEND = """\
@@ -75,6 +75,21 @@ def markdown(rows: Sequence[Row]) -> str:
         for line in [heading, rule, *body]
     ]
     return "\n".join([*lines, "", LEGEND])
+
+
+def loop_table(rows: Sequence[Row]) -> str:
+    def cell(row: Row, client: Client) -> str:
+        if client not in row.readings or CQLPP_V4 not in row.readings:
+            return cpu_cell(row, client)
+        extra = row.readings[client].cpu_us / row.readings[CQLPP_V4].cpu_us - 1
+        return f"{cpu_cell(row, client)} ({extra:+.0%})"
+
+    lines = [["In flight", "Own thread", *(client.title for client in ATTACHED)], ["--:"] * 4]
+    lines += [
+        [str(row.case.in_flight), cpu_cell(row, CQLPP_V4), *(cell(row, each) for each in ATTACHED)]
+        for row in rows
+    ]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 def vector_note(decode_ns: float, memcpy_ns: float) -> str:

@@ -3,17 +3,21 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <iosfwd>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include <cql/authentication.hpp>
 #include <cql/consistency.hpp>
 #include <cql/load_balancing.hpp>
+#include <cql/observer.hpp>
 #include <cql/reconnection.hpp>
 #include <cql/retry.hpp>
 #include <cql/speculation.hpp>
+#include <cql/tls.hpp>
 #include <cql/trace.hpp>
 
 namespace spdlog {
@@ -55,7 +59,12 @@ struct settings {
     policy_factory<retry_policy> retry;
     policy_factory<reconnection_policy> reconnection;
     policy_factory<speculation_policy> speculation;
-    std::function<endpoint(const endpoint&)> translate_address;
+    address_translator translate_address;
+    std::optional<tls_options> tls;
+    std::optional<cql::credentials> credentials;  ///< At most one of these two.
+    authenticator_factory authenticator;
+    request_observer observer;
+    std::optional<std::chrono::nanoseconds> slow_query_threshold;
     double trace_fraction = 0;
     std::function<void(const trace&)> on_sampled_trace;
     std::shared_ptr<spdlog::logger> logger;
@@ -68,7 +77,8 @@ struct settings {
 class config {
 public:
     config() = default;
-    /// `cql://host[:port][,host…][/keyspace][?setting=value[&…]]`. Throws `errc::bad_config`.
+    /// `cql://[user:password@]host[:port][,host…][/keyspace][?setting=value[&…]]`, or `cqls://` for TLS.
+    /// Throws `errc::bad_config`.
     explicit config(std::string_view connection_string);
 
     /// Each is `host` or `host:port`, with IPv6 addresses in brackets if a port follows. The port is 9042
@@ -80,11 +90,26 @@ public:
     config& keyspace(std::string name) { return set(values_.keyspace, std::move(name)); }
     /// For the default load balancing; needed if the contact points are in several datacenters.
     config& local_datacenter(std::string name) { return set(values_.local_datacenter, std::move(name)); }
-    /// For nodes behind NAT: gives the address to dial for the one that a node advertises. It is called for
-    /// every node whenever the cluster is read, on a thread of the session's, one call at a time.
-    config& translate_address(std::function<endpoint(const endpoint& advertised)> translator) {
+    /// For nodes behind NAT or a proxy. It is called for every node whenever the cluster is read, on a thread
+    /// of the session's, one call at a time.
+    config& translate_address(address_translator translator) {
         return set(values_.translate_address, std::move(translator));
     }
+
+    config& tls(tls_options options = {}) { return set(values_.tls, std::move(options)); }
+    /// These three replace each other. They are used with the nodes that ask for a login.
+    config& credentials(std::string user, std::string password) {
+        values_.authenticator = nullptr;
+        return set(values_.credentials, cql::credentials{std::move(user), std::move(password)});
+    }
+    config& credentials(credentials_provider provider) {
+        return authenticator(password_authenticator(std::move(provider)));
+    }
+    config& authenticator(authenticator_factory mechanism) {
+        values_.credentials.reset();
+        return set(values_.authenticator, std::move(mechanism));
+    }
+
     /// Has `connect` give the session at once, and look for the cluster until it is there. Requests wait for
     /// it within their timeouts; see also `session::ready`.
     config& connect_in_background(bool on = true) { return set(values_.connect_in_background, on); }
@@ -157,9 +182,14 @@ public:
         return set(values_.trace_fraction, fraction);
     }
 
+    config& observer(request_observer on_request) { return set(values_.observer, std::move(on_request)); }
+    /// Logs each request that takes this long, as a warning, with `?` for its literals.
+    config& slow_query_threshold(std::chrono::nanoseconds limit) {
+        return set(values_.slow_query_threshold, limit);
+    }
     /// It must be thread-safe. Without one, warnings go to standard error.
     config& logger(std::shared_ptr<spdlog::logger> sink) { return set(values_.logger, std::move(sink)); }
-    /// Where the loops run. `cql::testing::cluster::config()` sets it for virtual time.
+    /// Where the loops run instead of on threads of their own: see `asio_runtime` and `uv_runtime`.
     config& runtime(std::shared_ptr<io::runtime> loops) { return set(values_.runtime, std::move(loops)); }
 
     [[nodiscard]] const detail::settings& values() const noexcept { return values_; }
@@ -172,5 +202,9 @@ private:
 
     detail::settings values_;
 };
+
+/// A connection string with the settings that differ from their defaults, and `***` for secrets.
+[[nodiscard]] std::string to_string(const config& settings);
+std::ostream& operator<<(std::ostream& out, const config& settings);
 
 }  // namespace cql

@@ -23,6 +23,7 @@ enum class errc : std::int32_t {
     unknown_host,
     unknown_keyspace,
     connect_failed,
+    tls_failed,
     unsupported_protocol,
     wrong_cluster,
     connection_lost,

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <cql/codecs.hpp>
+#include <cql/config.hpp>
 #include <cql/token.hpp>
 #include <cql/trace.hpp>
 
@@ -25,6 +26,7 @@ struct text_formatter : fmt::formatter<std::string_view> {
 }  // namespace cql::detail
 
 // clang-format off
+template <> struct fmt::formatter<cql::config> : cql::detail::text_formatter {};
 template <> struct fmt::formatter<cql::consistency> : cql::detail::text_formatter {};
 template <> struct fmt::formatter<cql::date> : cql::detail::text_formatter {};
 template <> struct fmt::formatter<cql::decimal> : cql::detail::text_formatter {};

@@ -81,6 +81,12 @@ public:
         state_.release()->attach_callback(*next);
     }
 
+    /// The same outcome in a future whose callback or coroutine runs on `executor`, where it may be slow or
+    /// block. That is an Asio executor, or a function that takes a `std::function<void()>` and has it called
+    /// once.
+    template <class Executor>
+    future via(Executor executor);
+
     /// Gives the value or throws the error. The coroutine continues on the session's loop, or where it is
     /// if the future was ready.
     detail::awaiter<T> operator co_await() { return detail::awaiter<T>{std::move(*this)}; }
@@ -243,7 +249,9 @@ public:
         future_state<T>& state = future_access::state(awaited_);
         if constexpr (requires { frame.promise().await(state); }) frame.promise().await(state);
         frame_ = frame;
-        return state.attach(*this);
+        if (!state.home() || state.home()->is_loop()) return state.attach(*this);
+        state.attach_callback(*this);
+        return true;
     }
 
     T await_resume() { return awaited_.get(); }
@@ -256,4 +264,24 @@ private:
 };
 
 }  // namespace detail
+
+template <class T>
+template <class Executor>
+future<T> future<T>::via(Executor executor) {
+    auto submit = [executor = std::move(executor)](std::function<void()> work) mutable {
+        if constexpr (requires { executor.execute(std::move(work)); }) {
+            executor.execute(std::move(work));
+        } else {
+            executor(std::move(work));
+        }
+    };
+    detail::promise<T> passed_on{detail::make_foreign_executor(std::move(submit), state().home())};
+    future moved = passed_on.get_future();
+    passed_on.follow(*this);
+    then([passed_on = std::move(passed_on)](expected<T> outcome) mutable {
+        passed_on.set(std::move(outcome));
+    });
+    return moved;
+}
+
 }  // namespace cql

@@ -15,10 +15,11 @@ namespace cql {
 struct node_metrics {
     cql::node node;
     std::uint64_t attempts = 0;
-    std::map<errc, std::uint64_t> errors;  ///< Attempts that failed or timed out.
-    std::uint64_t retries = 0;             ///< Of attempts that failed here.
-    std::uint64_t speculations = 0;        ///< Speculative attempts that were sent here.
-    latency_histogram latency;             ///< Of the attempts that succeeded.
+    std::map<errc, std::uint64_t>
+        errors;                 ///< Attempts that failed, were outrun (`timeout`) or given up (`cancelled`).
+    std::uint64_t retries = 0;  ///< Of attempts that failed here.
+    std::uint64_t speculations = 0;  ///< Speculative attempts that were sent here.
+    latency_histogram latency;       ///< Of the attempts that succeeded.
 
     // These are as of now.
     std::uint64_t connections = 0;

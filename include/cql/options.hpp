@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <chrono>
 #include <cstdint>
 #include <map>
@@ -32,6 +33,7 @@ struct rare_option_values {
     std::optional<cql::token> token;
     std::optional<uuid> host_id;
     std::shared_ptr<const policy_factory<retry_policy>> retry;
+    std::any context;
 };
 
 /// Shared by copies of a statement, and so never changed once made.
@@ -129,6 +131,10 @@ public:
                    std::make_shared<const policy_factory<retry_policy>>(std::move(policy)));
     }
     Self retry(policy_factory<retry_policy> policy) && { return std::move(retry(std::move(policy))); }
+
+    /// Anything of the application's, such as a parent span, for the request observer.
+    Self& context(std::any own) & { return set(options_.edit_rare().context, std::move(own)); }
+    Self context(std::any own) && { return std::move(context(std::move(own))); }
 
     /// Has load balancing take this for the request's token, as for text or a token range.
     Self& route_to(const token& position) & { return set(options_.edit_rare().token, position); }

@@ -28,8 +28,10 @@ struct finished_attempt {
     const cql::node& node;
     std::chrono::nanoseconds latency;
     /// Null if it succeeded. `errc::timeout` if it had no answer when its request timed out, or when a later
-    /// attempt succeeded.
+    /// attempt succeeded; `errc::cancelled` if it was given up for another reason, which policies do not hear
+    /// of.
     const cql::error* error = nullptr;
+    bool speculative = false;
 };
 
 /// Ends a `policy_context::watch_attempts` when it is destroyed.

@@ -34,7 +34,7 @@ public:
     ~cluster();
 
     /// For `cql::connect`, with the first node that has not left as the contact point. The only way into a
-    /// cluster in virtual time.
+    /// cluster in virtual time. TLS and credentials are for the test to add.
     [[nodiscard]] cql::config config() const;
     /// Such as `cql://127.0.0.1:40123`.
     [[nodiscard]] std::string connection_string() const;
@@ -58,6 +58,8 @@ public:
     /// Stops the node, and starts it at a new address, which it returns. It keeps its host id and tokens.
     cql::endpoint change_address(std::size_t node);
 
+    /// For logins from now on; with none, they are not asked for.
+    void set_login(std::optional<credentials> login);
     /// Its next EXECUTE of each statement gets UNPREPARED.
     void forget_prepared(std::size_t node);
     /// While it lags, every node reports the schema version that this one had when it began to.

@@ -20,6 +20,7 @@ wording wording_of(errc code) noexcept {
         case errc::unknown_host: return {"unknown_host", "unknown host"};
         case errc::unknown_keyspace: return {"unknown_keyspace", "unknown keyspace"};
         case errc::connect_failed: return {"connect_failed", "cannot connect"};
+        case errc::tls_failed: return {"tls_failed", "TLS failed"};
         case errc::unsupported_protocol: return {"unsupported_protocol", "unsupported protocol"};
         case errc::wrong_cluster: return {"wrong_cluster", "node of another cluster"};
         case errc::connection_lost: return {"connection_lost", "connection lost"};

@@ -86,7 +86,7 @@ void future_state_base::cancel() noexcept {
 
 void future_state_base::on_cancel() noexcept {
     cancel_followed();
-    if (executor* const loop = home()) {
+    if (executor* const loop = home(); loop && loop->is_loop()) {
         auto* const pending = new interruption{share()};
         if (!loop->post(*pending)) delete pending;
     }
@@ -103,12 +103,14 @@ void future_state_base::cancel_followed() noexcept {
 }
 
 void future_state_base::adopt_home(executor* loop) noexcept {
-    if (loop && !home()) home_.store(ref<executor>{loop}.detach(), std::memory_order_release);
+    if (loop && !home() && loop->is_loop())
+        home_.store(ref<executor>{loop}.detach(), std::memory_order_release);
 }
 
 void future_state_base::publish() noexcept {
     // Taken now, because the consumer may free the state as soon as it is ready.
-    const ref<executor> elsewhere{executor::current() ? nullptr : home()};
+    executor* const own = home();
+    const ref<executor> elsewhere{own && (!executor::current() || !own->is_loop()) ? own : nullptr};
     task* const next = next_.exchange(ready_mark, std::memory_order_acq_rel);
     if (next == abandoned_mark) {
         discard();
@@ -124,13 +126,14 @@ void future_state_base::attach_callback(task& callback) noexcept {
 }
 
 std::optional<error> future_state_base::wait(std::optional<std::chrono::nanoseconds> limit) {
-    if (executor::current()) {
-        return error{errc::would_deadlock,
-                     "cannot block on a future inside a callback or coroutine, because that would stop the "
-                     "loop that has to complete it; use then() or co_await",
-                     outcome::unknown};
-    }
     executor* const loop = home();
+    if (executor::current() || (loop && loop->needs_this_thread())) {
+        return error{
+            errc::would_deadlock,
+            "cannot block on a future inside a callback or coroutine, or elsewhere on the thread of the "
+            "loop that has to complete it; use then() or co_await",
+            outcome::unknown};
+    }
     if (loop && loop->lost_in_fork()) {
         return error{errc::closed, "this future belongs to the parent process, and completes only there",
                      outcome::unknown};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -14,11 +16,16 @@ namespace cql::detail {
 
 /// Writes to an spdlog logger, and keeps spdlog's headers out of every other file. Thread-safe.
 ///
-/// No line may hold a password, a value, CQL text or a server's message: log `error::redacted()`.
+/// No line may hold a password, a value, a CQL literal or a server's message: log `error::redacted()`.
 class logger {
 public:
     /// Without a `sink`, warnings and errors go to standard error.
     explicit logger(std::shared_ptr<spdlog::logger> sink = nullptr, std::string prefix = {});
+
+    using clock = std::function<std::chrono::steady_clock::time_point()>;
+    /// From now on, one format gives only so many lines in a while, above the debug level. Copies share the
+    /// count.
+    void limit_rate(clock now) { now_ = std::move(now); }
 
     template <class... Args>
     void debug(fmt::format_string<Args...> format, Args&&... args) const noexcept {
@@ -35,10 +42,14 @@ public:
 
 private:
     enum class level { debug, info, warn };
+    class rate_limit;
+
     void write(level severity, fmt::string_view format, fmt::format_args args) const noexcept;
 
     std::shared_ptr<spdlog::logger> sink_;
     std::string prefix_;
+    std::shared_ptr<rate_limit> limit_;
+    clock now_;
 };
 
 }  // namespace cql::detail

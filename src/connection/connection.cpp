@@ -50,9 +50,13 @@ private:
 
 }  // namespace
 
-connection::connection(io::reactor& loop, const endpoint& peer, connection_settings settings,
+connection::connection(io::reactor& loop, destination target, connection_settings settings,
                        connection_owner& owner, ref<node_record> record)
-    : loop_{loop}, owner_{&owner}, record_{std::move(record)}, peer_{peer}, settings_{std::move(settings)} {
+    : loop_{loop},
+      owner_{&owner},
+      record_{std::move(record)},
+      settings_{std::move(settings)},
+      line_{loop, std::move(target), settings_.tls, *this} {
     loop_.schedule(timer_, settings_.connect_timeout);
     dial();
 }
@@ -62,7 +66,7 @@ void connection::dial() {
     reader_ = {};
     writer_ = {};
     connected_ = false;
-    stream_ = loop_.connect(peer_, *this);
+    line_.dial();
 }
 
 void connection::on_connected() {
@@ -75,7 +79,7 @@ void connection::become_ready() {
     counted_ = true;
     ++record_->connections;
     loop_.schedule(timer_, next_probe());
-    loop_.log().debug("connected to {} with protocol v{}", to_string(peer_), static_cast<int>(version()));
+    loop_.log().debug("connected to {} with protocol v{}", to_string(peer()), static_cast<int>(version()));
     owner_->on_ready(*this);
 }
 
@@ -103,9 +107,9 @@ void connection::run() noexcept {
 
 void connection::flush() {
     if (is_closed() || writer_.size() == 0) return;
-    stream_->write(writer_.finish());
+    line_.stream().write(writer_.finish());
     writer_.clear();
-    congested_ = stream_->backlog() > max_backlog;
+    congested_ = line_.stream().backlog() > max_backlog;
     if (first_unanswered_write_ || state_ == state::opening) return;
     first_unanswered_write_ = loop_.recent_time();
     if (!probing_ && next_probe() < timer_.due()) loop_.schedule(timer_, next_probe());
@@ -175,7 +179,7 @@ void connection::receive_unsolicited(const protocol::frame& incoming) {
     if (problem.code() == errc::protocol_error) {
         return fail({errc::connection_lost, "the node reported a protocol error", outcome::unknown});
     }
-    loop_.log().warn("{} reported an error that belongs to no request: {}", to_string(peer_),
+    loop_.log().warn("{} reported an error that belongs to no request: {}", to_string(peer()),
                      problem.redacted());
     wear_out();
 }
@@ -193,7 +197,7 @@ void connection::check_orphans() {
     if (!is_ready() || streams_.orphans() <= limit) return;
     if (streams_.marked_orphans() > limit) {
         loop_.log().warn("{} requests to {} were never answered", streams_.marked_orphans(),
-                         to_string(peer_));
+                         to_string(peer()));
         return wear_out();
     }
     streams_.mark_orphans();
@@ -219,10 +223,12 @@ void connection::retire() {
 
 void connection::on_timer() {
     if (state_ == state::opening) {
-        return fail(
-            {errc::connect_failed,
-             fmt::format("{} within {}", connected_ ? "connected, but no CQL handshake" : "no connection",
-                         format_duration(settings_.connect_timeout))});
+        return fail({errc::connect_failed, fmt::format("{} within {}",
+                                                       login_          ? "connected, but no login"
+                                                       : connected_    ? "connected, but no CQL handshake"
+                                                       : settings_.tls ? "no TLS connection"
+                                                                       : "no connection",
+                                                       format_duration(settings_.connect_timeout))});
     }
     if (next_probe() <= loop_.now()) return probe();
     loop_.schedule(timer_, next_probe());
@@ -239,11 +245,11 @@ void connection::probe() {
     // Any bytes count, either way: on a busy connection this request and its answer may be far behind others.
     call(protocol::opcode::options, {}, settings_.connect_timeout,
          [self = ref<connection>{this}, before = last_read_,
-          unsent = stream_->backlog()](const protocol::answer& answer) {
+          unsent = line_.stream().backlog()](const protocol::answer& answer) {
              self->probing_ = false;
              if (self->is_closed()) return;
              const bool is_alive = !std::holds_alternative<error>(answer) || self->last_read_ != before ||
-                                   self->stream_->backlog() < unsent;
+                                   self->line_.stream().backlog() < unsent;
              if (is_alive) return self->loop_.schedule(self->timer_, self->next_probe());
              self->fail({errc::connection_lost, "the node did not answer a heartbeat", outcome::unknown});
          });
@@ -253,7 +259,18 @@ void connection::on_closed(std::error_code cause) {
     const std::string why = cause ? cause.message() : "closed by the node";
     if (state_ != state::opening)
         return fail({errc::connection_lost, "connection lost: " + why, outcome::unknown});
-    fail({errc::connect_failed, connected_ ? why + " during the handshake" : why});
+    if (!connected_ && line_.dial_next_address()) return;
+    const bool may_want_tls = connected_ && !settings_.tls && streams_.find(1) &&
+                              streams_.find(1)->asked == protocol::opcode::options;
+    fail({errc::connect_failed, fmt::format("{}{}{}", why, connected_ ? " during the handshake" : "",
+                                            may_want_tls ? "; if the node wants TLS, use cqls://" : "")});
+}
+
+void connection::on_failed(const error& cause) {
+    fail(state_ == state::opening
+             ? cause
+             : error{errc::connection_lost, fmt::format("connection lost: {}", cause.what()),
+                     outcome::unknown});
 }
 
 void connection::fail(const error& cause) {
@@ -270,9 +287,12 @@ void connection::close(const error& cause) {
     owner_ = nullptr;
     timer_.cancel();
     orphan_timer_.cancel();
-    if (stream_) record_->orphans -= streams_.orphans();
-    if (std::exchange(counted_, false)) --record_->connections;
-    stream_.reset();
+    if (std::exchange(counted_, false)) {
+        --record_->connections;
+        record_->orphans -= streams_.orphans();
+    }
+    line_.hang_up();
+    login_.reset();
     loop_.read_clock();
     // Whatever ended the connection, it says nothing about requests that were already on their way.
     const error lost = cause.with_outcome(outcome::unknown);

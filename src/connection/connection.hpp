@@ -5,6 +5,9 @@
 #include <optional>
 #include <string>
 
+#include <cql/authentication.hpp>
+
+#include "connection/dialer.hpp"
 #include "connection/node_record.hpp"
 #include "connection/stream_table.hpp"
 #include "io/reactor.hpp"
@@ -24,9 +27,18 @@ struct connection_settings {
     io::duration heartbeat_interval{};
     std::size_t max_in_flight = 0;
     std::size_t per_node = 1;
+    std::shared_ptr<const tls_settings> tls;
+    std::shared_ptr<const authenticator_factory> login;
 };
 
+/// Whether a node that could not be connected to was there, and the settings are at fault.
+[[nodiscard]] inline bool is_refusal(const error& failure) noexcept {
+    const std::error_code code = failure.code();
+    return code == errc::unsupported_protocol || code == errc::bad_credentials || code == errc::tls_failed;
+}
+
 class connection;
+class login;
 
 /// Hears about a connection until it is closed or retired. It may drop the connection in any of these.
 class connection_owner {
@@ -50,11 +62,12 @@ public:
     using answer_handler = std::function<void(protocol::answer)>;
 
     /// Starts to connect. The owner must call `close` or hear `on_closed` before the last reference goes.
-    connection(io::reactor& loop, const endpoint& peer, connection_settings settings, connection_owner& owner,
+    connection(io::reactor& loop, destination target, connection_settings settings, connection_owner& owner,
                ref<node_record> record = make_ref<node_record>(uuid{}));
 
     [[nodiscard]] io::reactor& loop() const noexcept { return loop_; }
-    [[nodiscard]] const endpoint& peer() const noexcept { return peer_; }
+    [[nodiscard]] const endpoint& peer() const noexcept { return target().address; }
+    [[nodiscard]] const destination& target() const noexcept { return line_.target(); }
     [[nodiscard]] node_record& record() const noexcept { return *record_; }
     [[nodiscard]] protocol_version version() const noexcept { return settings_.version; }
     [[nodiscard]] std::size_t in_flight() const noexcept { return streams_.taken(); }
@@ -89,6 +102,7 @@ public:
 
 private:
     friend class handshake;
+    friend class login;
     enum class state : std::uint8_t { opening, ready, retired, closed };
 
     /// Past this, collecting more for one write only costs memory.
@@ -105,6 +119,7 @@ private:
     void on_read(std::size_t size) override;
     void on_drained() override;
     void on_closed(std::error_code cause) override;
+    void on_failed(const error& cause) override;
 
     void receive(const protocol::frame& incoming);
     void receive_unsolicited(const protocol::frame& incoming);
@@ -118,7 +133,6 @@ private:
     io::reactor& loop_;
     connection_owner* owner_;
     ref<node_record> record_;
-    std::unique_ptr<io::stream> stream_;
     stream_table streams_;
     protocol::frame_reader reader_;
     protocol::frame_writer writer_;
@@ -130,8 +144,9 @@ private:
     bool probing_ = false;
     bool counted_ = false;                               ///< In the connections of `record_`.
     std::optional<io::instant> first_unanswered_write_;  ///< Since the last read.
-    endpoint peer_;
     connection_settings settings_;
+    dialer line_;
+    std::shared_ptr<login> login_;  ///< While it logs in.
     io::instant last_read_;
     io::timer timer_{[this] { on_timer(); }};  ///< Ends a slow handshake, and then paces heartbeats.
     io::timer orphan_timer_{[this] { check_orphans(); }};

@@ -6,6 +6,7 @@
 
 #include <cql/result.hpp>
 
+#include "connection/login.hpp"
 #include "protocol/compression.hpp"
 #include "protocol/requests.hpp"
 #include "types/lexer.hpp"
@@ -87,16 +88,16 @@ void handshake::on_refusal(const error& refusal) const {
 
 void handshake::on_started(protocol::answer& answer) const {
     if (const auto* const failure = std::get_if<error>(&answer)) return on_refusal(*failure);
-    if (const auto* const login = std::get_if<protocol::authentication_needed>(&answer)) {
-        throw error{errc::bad_credentials,
-                    fmt::format("the node requires a login ({}), which cqlpp does not support",
-                                login->authenticator)};
-    }
     link_->writer_.set_compression(link_->compression_);
     if (link_->version() >= protocol_version::v5) {
         link_->reader_.start_segments();
         link_->writer_.start_segments();
     }
+    const auto* const demand = std::get_if<protocol::authentication_needed>(&answer);
+    demand ? login::start(*link_, demand->authenticator) : on_logged_in();
+}
+
+void handshake::on_logged_in() const {
     if (!link_->settings_.cluster_name) return enter_keyspace();
     query("SELECT cluster_name FROM system.local WHERE key = 'local'", &handshake::on_cluster_name);
 }

@@ -4,13 +4,14 @@
 
 namespace cql::detail {
 
-/// Takes a connection from an open socket to ready: agrees on a version and compression, starts up, checks
-/// that the node is in the right cluster, and enters the keyspace. One request is in flight at a time.
+/// Takes a connection from an open socket to ready: agrees on a version and compression, starts up, logs in,
+/// checks that the node is in the right cluster, and enters the keyspace. One request is in flight at a time.
 class handshake {
 public:
     explicit handshake(connection& opening) noexcept : link_{&opening} {}
 
     void start() const;
+    void on_logged_in() const;
 
 private:
     using step = void (handshake::*)(protocol::answer&) const;

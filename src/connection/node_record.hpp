@@ -12,9 +12,19 @@ namespace cql::detail {
 struct node_record final : ref_counted {
     explicit node_record(const uuid& id) noexcept : host_id{id} {}
 
+    void count_attempt() noexcept {
+        ++attempts;
+        ++in_flight;
+    }
+    void count_end(std::chrono::nanoseconds taken, const error* failure) {
+        --in_flight;
+        failure ? errors.add(*failure) : latency.add(taken);
+    }
+
     const uuid host_id;
     /// In the loop's snapshot; null once the node has no pool. Only the loop may use it.
     const node* member = nullptr;
+    node last_known;  ///< The same, for observers of the attempts that outlast it.
 
     counter attempts;
     counter in_flight;

@@ -5,11 +5,7 @@
 namespace cql::detail {
 
 pool::pool(io::reactor& loop, ref<node_record> record, connection_settings settings, pool_owner& owner)
-    : loop_{loop},
-      owner_{owner},
-      record_{std::move(record)},
-      address_{member().endpoint},
-      settings_{std::move(settings)} {
+    : loop_{loop}, owner_{owner}, record_{std::move(record)}, settings_{std::move(settings)} {
     connect();
 }
 
@@ -28,8 +24,8 @@ connection* pool::ready() const noexcept {
 void pool::connect() {
     retry_.cancel();
     while (links_.size() < settings_.per_node) {
-        links_.push_back(
-            make_ref<connection>(loop_, address_, settings_, static_cast<connection_owner&>(*this), record_));
+        links_.push_back(make_ref<connection>(loop_, destination::of(member()), settings_,
+                                              static_cast<connection_owner&>(*this), record_));
     }
 }
 

@@ -70,7 +70,6 @@ private:
     io::reactor& loop_;
     pool_owner& owner_;
     ref<node_record> record_;
-    endpoint address_;
     connection_settings settings_;
     std::optional<error> failure_;
     std::size_t failures_ = 0;

@@ -2,24 +2,24 @@
 
 namespace cql::detail {
 
-void candidate_list::start_round(const std::vector<endpoint>& known_nodes) {
+void candidate_list::start_round(const std::vector<destination>& known_nodes) {
     // Each may take the whole connect timeout to fail.
     constexpr std::size_t known_tried_first = 3;
     queue_.clear();
     last_resort_.clear();
     offered_.clear();
     resolved_ = false;
-    for (const endpoint& address : known_nodes)
-        queue_.size() < known_tried_first ? offer(address) : last_resort_.push_back(address);
+    for (const destination& target : known_nodes)
+        queue_.size() < known_tried_first ? offer(target) : last_resort_.push_back(target);
 }
 
-void candidate_list::offer(const endpoint& address) {
-    if (offered_.insert(address).second) queue_.push_back(address);
+void candidate_list::offer(const destination& target) {
+    if (offered_.insert(target.address).second) queue_.push_back(target);
 }
 
 void candidate_list::next(handler take) {
     if (!queue_.empty()) {
-        const endpoint first = queue_.front();
+        const destination first = queue_.front();
         queue_.pop_front();
         return take(first);
     }
@@ -30,23 +30,24 @@ void candidate_list::next(handler take) {
 }
 
 void candidate_list::resolve(std::size_t index, handler take) {
-    const auto add = [this](const inet& address, std::uint16_t port) {
-        offer(contact_addresses_.emplace_back(endpoint{address, port}));
+    const auto add = [this](const inet& address, const contact_point& given) {
+        offer({.address = contact_addresses_.emplace_back(endpoint{address, given.port}),
+               .contact_name = given.host});
     };
     for (; index < contacts_.size(); ++index) {
         const std::optional<inet> numeric = inet::parse(contacts_[index].host);
         if (!numeric) break;
-        add(*numeric, contacts_[index].port);
+        add(*numeric, contacts_[index]);
     }
     if (index == contacts_.size()) {
-        for (const endpoint& address : last_resort_) offer(address);
+        for (const destination& target : last_resort_) offer(target);
         return next(std::move(take));
     }
 
     loop_.resolve(contacts_[index].host,
                   [this, add, index, take = std::move(take)](expected<std::vector<inet>> found) {
                       if (found) {
-                          for (const inet& address : *found) add(address, contacts_[index].port);
+                          for (const inet& address : *found) add(address, contacts_[index]);
                       } else {
                           unresolved_.push_back(found.error());
                       }

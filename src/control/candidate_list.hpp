@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "io/reactor.hpp"
+#include "connection/dialer.hpp"
 
 namespace cql::detail {
 
@@ -22,12 +22,12 @@ struct contact_point {
 /// the contact points, resolved anew since the whole cluster may have moved, and then the other known nodes.
 class candidate_list {
 public:
-    using handler = std::function<void(std::optional<endpoint>)>;
+    using handler = std::function<void(std::optional<destination>)>;
 
     candidate_list(io::reactor& loop, std::vector<contact_point> contacts)
         : loop_{loop}, contacts_{std::move(contacts)} {}
 
-    void start_round(const std::vector<endpoint>& known_nodes);
+    void start_round(const std::vector<destination>& known_nodes);
     /// Calls `take`, at once or later, with the next address, or with none when the round is over.
     /// This object must last until then, or until its loop has stopped.
     void next(handler take);
@@ -41,14 +41,14 @@ public:
 
 private:
     void resolve(std::size_t index, handler take);
-    void offer(const endpoint& address);
+    void offer(const destination& target);
 
     io::reactor& loop_;
     std::vector<contact_point> contacts_;
     std::vector<endpoint> contact_addresses_;
     std::vector<error> unresolved_;
-    std::deque<endpoint> queue_;
-    std::vector<endpoint> last_resort_;
+    std::deque<destination> queue_;
+    std::vector<destination> last_resort_;
     std::set<endpoint> offered_;
     bool resolved_ = false;
 };

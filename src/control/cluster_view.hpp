@@ -14,7 +14,7 @@ struct table_reading {
     std::vector<table_rows> tables;
     bool has_nodes = false;  ///< If so, the answers to `membership_queries` come first.
     std::vector<schema_scope> scopes;
-    endpoint dialled;
+    destination dialled;
     std::vector<endpoint> contact_points;
 };
 

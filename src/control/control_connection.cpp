@@ -28,9 +28,8 @@ error first_connection_error(const std::vector<node_failure>& failures,
     if (failures.empty()) return {errc::unknown_host, names + "; check the contact points"};
 
     // A node that answered and said no tells more than one that is not there.
-    const auto telling = std::ranges::find_if(failures, [](const node_failure& each) {
-        return each.error.code() == errc::unsupported_protocol || each.error.code() == errc::bad_credentials;
-    });
+    const auto telling =
+        std::ranges::find_if(failures, [](const node_failure& each) { return is_refusal(each.error); });
     const bool refused = telling != failures.end();
     const errc code = refused ? static_cast<errc>(telling->error.code().value()) : errc::connect_failed;
     return error{code, fmt::format("cannot connect to any contact point{}{}{}",
@@ -82,15 +81,15 @@ void control_connection::start_round() {
     std::ranges::shuffle(nodes, std::mt19937_64{loop_.random_seed()});
     std::ranges::stable_partition(nodes,
                                   [&](const node* each) { return listener_.is_connected_to(each->host_id); });
-    std::vector<endpoint> known(nodes.size());
-    std::ranges::transform(nodes, known.begin(), &node::endpoint);
+    std::vector<destination> known(nodes.size());
+    std::ranges::transform(nodes, known.begin(), [](const node* each) { return destination::of(*each); });
     failures_.clear();
     candidates_.start_round(known);
     try_next_candidate();
 }
 
 void control_connection::try_next_candidate() {
-    candidates_.next([this](std::optional<endpoint> address) {
+    candidates_.next([this](std::optional<destination> address) {
         if (stopped_) return;
         if (!address) return on_round_failed();
         link_ = make_ref<connection>(loop_, *address, settings_.connection,
@@ -121,6 +120,8 @@ void control_connection::move_on(const error& cause) {
         return loop_.schedule(round_timer_, listener_.reconnection_delay(failed_rounds_));
     }
     failures_.push_back({lost->peer(), cause});
+    // Every node would say the same, and each try may count towards a lockout.
+    if (!known_.cluster && cause.code() == errc::bad_credentials) return on_round_failed();
     try_next_candidate();
 }
 
@@ -217,7 +218,7 @@ void control_connection::on_tables(expected<std::vector<table_rows>> tables) {
         return refresh();
     }
     table_reading rows{*std::move(tables), reading_->nodes,
-                       reading_->schema.scopes(settings_.detailed_keyspaces), link_->peer(),
+                       reading_->schema.scopes(settings_.detailed_keyspaces), link_->target(),
                        candidates_.contact_addresses()};
     if (!known_.is_slow_to_update(rows))
         return on_view(known_.updated(rows, settings_.translate), ref<connection>{link_});

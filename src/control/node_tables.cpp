@@ -44,15 +44,20 @@ endpoint peer_endpoint(const row& peer, std::uint16_t default_port) {
     return {address, optional_column<std::uint16_t>(peer, "native_port").value_or(default_port)};
 }
 
-endpoint own_endpoint(const row& local, const endpoint& dialled) {
+endpoint own_endpoint(const row& local, const endpoint& unless_known) {
     std::optional<inet> address = optional_column<inet>(local, "rpc_address");
     if (!address || address->is_unspecified()) address = optional_column<inet>(local, "broadcast_address");
-    return {address.value_or(dialled.address),
-            optional_column<std::uint16_t>(local, "rpc_port").value_or(dialled.port)};
+    return {address.value_or(unless_known.address),
+            optional_column<std::uint16_t>(local, "rpc_port").value_or(unless_known.port)};
 }
 
-endpoint translated(const endpoint& advertised, const address_translator& translate) try {
-    return translate(advertised);
+void translate_address(node& member, const address_translator& translate) try {
+    node_address given = translate(member);
+    if (const std::optional<inet> numeric = inet::parse(given.host); numeric && given.server_name.empty()) {
+        member.endpoint = {*numeric, given.port};
+    } else {
+        member.gateway = std::move(given);
+    }
 } catch (...) {
     throw error{errc::bad_config,
                 "the address translator threw: " + error::from_current_exception().redacted()};
@@ -65,9 +70,11 @@ std::vector<system_query> membership_queries(bool has_peers_v2) {
             {has_peers_v2 ? "SELECT * FROM system.peers_v2" : "SELECT * FROM system.peers"}};
 }
 
-membership read_membership(std::span<const table_rows> tables, const endpoint& dialled,
+membership read_membership(std::span<const table_rows> tables, const destination& dialled,
                            std::span<const endpoint> contact_points, const address_translator& translate) {
     membership found;
+    // For tables that have no ports. It must not be one that the translator gave.
+    const endpoint usual = translate ? dialled.advertised.value_or(dialled.address) : dialled.address;
     try {
         if (tables[0].empty()) throw error{errc::no_rows, "it has no row"};
         const row& local = tables[0].front();
@@ -76,10 +83,14 @@ membership read_membership(std::span<const table_rows> tables, const endpoint& d
             partitioner_named(optional_column<std::string>(local, "partitioner").value_or(""));
         found.schema_version = optional_column<uuid>(local, "schema_version");
         node& self =
-            found.members.emplace_back(read_member(local, own_endpoint(local, dialled), found.partitioner))
+            found.members.emplace_back(read_member(local, own_endpoint(local, usual), found.partitioner))
                 .node;
-        self.endpoint = translate ? translated(self.advertised, translate) : dialled;
-        self.is_contact_point = std::ranges::count(contact_points, dialled) != 0;
+        if (translate) {
+            translate_address(self, translate);
+        } else {
+            self.endpoint = dialled.address;
+        }
+        self.is_contact_point = std::ranges::count(contact_points, dialled.address) != 0;
     } catch (const error& problem) {
         throw error{errc::connect_failed,
                     fmt::format("cannot use the node's system.local: {}", problem.what())};
@@ -89,11 +100,14 @@ membership read_membership(std::span<const table_rows> tables, const endpoint& d
         std::optional<inet> name;
         try {
             name = optional_column<inet>(peer, "peer");
-            ring_member member = read_member(peer, peer_endpoint(peer, dialled.port), found.partitioner);
+            ring_member member = read_member(
+                peer,
+                peer_endpoint(peer, translate ? found.members.front().node.advertised.port : usual.port),
+                found.partitioner);
             // It is about the node itself, or about an earlier one at its address.
             const node& self = found.members.front().node;
-            if (member.node.advertised == (translate ? self.advertised : dialled)) continue;
-            if (translate) member.node.endpoint = translated(member.node.advertised, translate);
+            if (member.node.advertised == (translate ? self.advertised : dialled.address)) continue;
+            if (translate) translate_address(member.node, translate);
             found.members.push_back(std::move(member));
         } catch (const error& problem) {
             found.skipped.push_back(fmt::format("{}: {}", to_string(name.value_or(inet{})), problem.what()));

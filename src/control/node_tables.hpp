@@ -23,11 +23,9 @@ struct membership {
 /// The queries whose rows `read_membership` takes, in order.
 [[nodiscard]] std::vector<system_query> membership_queries(bool has_peers_v2);
 
-using address_translator = std::function<endpoint(const endpoint& advertised)>;
-
 /// `dialled` is where the node was reached. Without a translator, that is better known than what it says of
 /// itself. Throws if its own row is of no use.
-[[nodiscard]] membership read_membership(std::span<const table_rows> tables, const endpoint& dialled,
+[[nodiscard]] membership read_membership(std::span<const table_rows> tables, const destination& dialled,
                                          std::span<const endpoint> contact_points,
                                          const address_translator& translate);
 

@@ -116,6 +116,15 @@ void reactor::run_turn() noexcept {
     if (posted_.first || (stopping_ && offloaded_ == 0)) request_turn();
 }
 
+void reactor::evict() noexcept {
+    if (stopped_) return;
+    leave_ ? leave_() : stop();
+    while (!stopped_) {
+        offloaded_ = 0;
+        run_turn();
+    }
+}
+
 void reactor::take_handed_over(detail::task* replacement) noexcept {
     if (!replacement && !handed_over_.load(std::memory_order_relaxed)) return;
     detail::task* const newest = handed_over_.exchange(replacement, std::memory_order_acquire);

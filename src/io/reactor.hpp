@@ -52,8 +52,12 @@ public:
     /// Says that `stop` is on its way, so that the program's exit waits for it. Any thread may call it.
     virtual void expect_stop() noexcept {}
 
+    /// Sets what makes the loop's user `stop` it, for when the application destroys the event loop under it.
+    /// Only before anything is posted.
+    void on_eviction(std::function<void()> leave) { leave_ = std::move(leave); }
+
+    /// Any thread may call these two.
     [[nodiscard]] virtual instant now() const noexcept = 0;
-    /// Any thread may call it.
     [[nodiscard]] virtual std::chrono::system_clock::time_point wall_time() const noexcept = 0;
     /// A new seed for a random number generator. Any thread may call it.
     [[nodiscard]] virtual std::uint64_t random_seed() = 0;
@@ -68,11 +72,15 @@ public:
     virtual void resolve(const std::string& host, resolve_handler done) = 0;
 
 protected:
-    explicit reactor(detail::logger log) : log_{std::move(log)} {}
+    explicit reactor(detail::logger log) : log_{std::move(log)} {
+        log_.limit_rate([this] { return now(); });
+    }
 
     /// These two, and every call to a listener or handler, must be made under an `activation`.
     void run_turn() noexcept;
     void on_alarm();
+    /// Has the loop stop and runs its last turns, when nothing else will run again.
+    void evict() noexcept;
 
 private:
     struct task_list {
@@ -104,6 +112,7 @@ private:
     bool stopping_ = false;
     bool stopped_ = false;
     std::function<void()> last_;
+    std::function<void()> leave_;
     instant recent_time_;
     std::size_t offloaded_ = 0;
 

@@ -4,6 +4,7 @@
 #include <system_error>
 
 #include <cql/detail/bytes.hpp>
+#include <cql/error.hpp>
 #include <cql/inet.hpp>
 
 namespace cql::io {
@@ -24,6 +25,8 @@ public:
     /// The last call: connecting, reading or writing failed. No error means that the peer closed the stream.
     /// Bytes that arrived before a close are delivered first.
     virtual void on_closed(std::error_code cause) = 0;
+    /// Comes instead of `on_closed` when TLS is what failed.
+    virtual void on_failed(const error& cause) { on_closed(cause.code()); }
 
 protected:
     ~stream_listener() = default;

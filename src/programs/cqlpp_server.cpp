@@ -92,6 +92,9 @@ int main(int argc, char** argv) {
     bool takes_commands = false;
     std::uint16_t port = 9042;
     int max_protocol = 5;
+    cql::tls_options tls;
+    cql::credentials login;
+    bool sni_proxy = false;
     cql::server::benchmark_options benchmark;
 
     CLI::App program{"An in-memory Cassandra cluster for tests, on loopback only.", "cqlpp-server"};
@@ -108,6 +111,22 @@ int main(int argc, char** argv) {
     program.add_option("--max-protocol", max_protocol, "The highest protocol version to accept")
         ->check(CLI::Range(3, 5))
         ->capture_default_str();
+    auto* const certificate_option =
+        program
+            .add_option("--tls-cert", tls.certificate.path, "Speak only TLS, with this certificate in PEM")
+            ->check(CLI::ExistingFile);
+    program.add_option("--tls-key", tls.key.path, "Its key, unless that is in the same file")
+        ->check(CLI::ExistingFile)
+        ->needs(certificate_option);
+    program.add_option("--tls-ca", tls.ca.path, "Demand a client certificate from this authority")
+        ->check(CLI::ExistingFile)
+        ->needs(certificate_option);
+    program
+        .add_flag("--sni-proxy", sni_proxy, "Put the nodes behind one proxy, with host ids as server names")
+        ->needs(certificate_option);
+    auto* const user_option = program.add_option("--user", login.user, "Demand a login as this user");
+    user_option->needs(
+        program.add_option("--password", login.password, "And with this password")->needs(user_option));
     program
         .add_flag("--canned", benchmark.canned, "For benchmarks: one node with ready-made answers on bench.*")
         ->excludes(nodes_option, dc_option);
@@ -120,12 +139,16 @@ int main(int argc, char** argv) {
                                             : nodes_of(datacenters),
                .max_protocol = static_cast<cql::protocol_version>(max_protocol),
                .port = port,
-               .init_script = init_file.empty() ? "" : read_file(init_file)},
+               .init_script = init_file.empty() ? "" : read_file(init_file),
+               .tls = *certificate_option ? std::optional{tls} : std::nullopt,
+               .login = *user_option ? std::optional{login} : std::nullopt,
+               .sni_proxy = sni_proxy},
               benchmark, takes_commands);
         return EXIT_SUCCESS;
     } catch (const cql::error& failure) {
-        // The options are checked above, so only the file is left to be wrong.
-        fmt::print(stderr, "cqlpp-server: {}: {}\n", init_file,
+        // The options are checked above, so only a file is left to be wrong. A TLS file's error names it.
+        fmt::print(stderr, "cqlpp-server: {}{}\n",
+                   failure.code() == cql::errc::bad_config ? "" : init_file + ": ",
                    failure.server() ? failure.server()->message : failure.what());
         return EXIT_FAILURE;
     } catch (const std::exception& failure) {

@@ -185,6 +185,8 @@ answer read_answer(const frame& from, opcode asked, const column_set* expected_c
         return accepted{};
     if (sent == opcode::authenticate && asked == opcode::startup)
         return authentication_needed{std::string{in.read_string()}};
+    if ((sent == opcode::auth_challenge || sent == opcode::auth_success) && asked == opcode::auth_response)
+        return authentication_step{detail::to_blob(in.read_cell().bytes()), sent == opcode::auth_success};
     throw_malformed(fmt::format("opcode {:#x} does not answer opcode {:#x}", static_cast<int>(sent),
                                 static_cast<int>(asked)));
 }

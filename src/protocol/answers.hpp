@@ -42,7 +42,14 @@ struct authentication_needed {
     std::string authenticator;
 };
 
-using answer = std::variant<executed, error, prepared, accepted, supported, authentication_needed>;
+/// AUTH_CHALLENGE or AUTH_SUCCESS.
+struct authentication_step {
+    blob token;
+    bool is_success = false;
+};
+
+using answer =
+    std::variant<executed, error, prepared, accepted, supported, authentication_needed, authentication_step>;
 
 /// Decodes `from` as the answer to a request of the kind `asked`, and refuses a kind that does not fit.
 /// `expected_columns`, if given, stand in for skipped metadata, and are shared when it comes unchanged.

@@ -6,6 +6,7 @@
 
 #include "server/engine/script.hpp"
 #include "server/front/node_server.hpp"
+#include "server/front/sni_proxy.hpp"
 #include "server/system/system_keyspaces.hpp"
 
 namespace cql::server {
@@ -14,12 +15,15 @@ namespace {
 using testing::node_event;
 
 constexpr std::uint32_t loopback_network = 0x7F00'0000;
+constexpr std::uint32_t private_network = 0x0A00'0000;
 /// A loopback address that no node has.
 constexpr std::uint32_t claim_host = 0xFF'FFFE;
 
-inet loopback(std::size_t host) {
-    return inet::from_bytes(encode_integer(loopback_network | static_cast<std::uint32_t>(host))).value();
+inet address_in(std::uint32_t network, std::size_t host) {
+    return inet::from_bytes(encode_integer(network | static_cast<std::uint32_t>(host))).value();
 }
+
+inet loopback(std::size_t host) { return address_in(loopback_network, host); }
 
 bool is_loopback(const inet& address) {
     return address.is_v6() ? address == inet::parse("::1") : address.bytes().front() == std::byte{127};
@@ -32,9 +36,11 @@ void ignore_client(std::unique_ptr<io::stream> /*socket*/) {}
 cluster::cluster(io::reactor& loop, const testing::cluster_options& options, benchmark_options benchmark)
     : shared_{.loop = loop,
               .db = {{options.name, options.partitioner, options.trace_delay}, loop.random_seed()},
-              .benchmark = benchmark},
+              .benchmark = benchmark,
+              .login = options.login},
       token_seed_{options.simulation_seed.value_or(0)},
       max_protocol_{options.max_protocol},
+      tls_{options.tls},
       port_{options.port} {
     if (options.nodes.empty()) throw error{errc::invalid_argument, "a cluster needs at least one node"};
     if (options.partitioner == partitioner::unknown) {
@@ -44,7 +50,8 @@ cluster::cluster(io::reactor& loop, const testing::cluster_options& options, ben
         for (const auto& node : nodes_) node->statements().evict_stale();
         announce({change});
     };
-    if (port_ == 0) claim_free_port(options.nodes.size());
+    if (port_ == 0) claim_free_port(options.nodes.size() + (options.sni_proxy ? 1 : 0));
+    if (options.sni_proxy) start_proxy();
     for (const testing::node_options& node : options.nodes) join(node);
     create_system_keyspaces(shared_.db);
     if (benchmark.canned) create_benchmark_tables(shared_.db);
@@ -71,12 +78,26 @@ void cluster::claim_free_port(std::size_t nodes) {
     }
 }
 
+void cluster::start_proxy() {
+    if (!tls_) throw error{errc::invalid_argument, "an SNI proxy needs TLS; give the cluster a certificate"};
+    const auto route = [this](const std::string& server_name, std::unique_ptr<io::stream> client) {
+        const std::optional<uuid> host_id = uuid::parse(server_name);
+        for (const member* const each : shared_.db.members.present()) {
+            if (each->is_up && host_id.value_or(each->node.host_id) == each->node.host_id)
+                return nodes_[each->node.index]->accept(std::move(client));
+        }
+    };
+    proxy_ = std::make_unique<sni_proxy>(shared_.loop, new_endpoint(), *tls_, route);
+}
+
 endpoint cluster::endpoint(std::size_t node) const {
     check_exists(node);
     return shared_.db.members.at(node).node.endpoint;
 }
 
-endpoint cluster::contact_point() const { return shared_.db.members.present().front()->node.endpoint; }
+endpoint cluster::contact_point() const {
+    return proxy_ ? proxy_->address() : shared_.db.members.present().front()->node.endpoint;
+}
 
 void cluster::stop(std::size_t node) {
     check_exists(node);
@@ -96,6 +117,9 @@ std::size_t cluster::join(const testing::node_options& options) {
     testing::node_options complete = options;
     complete.tokens = tokens_for(options);
     complete.max_protocol = options.max_protocol.value_or(max_protocol_);
+    if (!complete.tls) complete.tls = tls_;
+    if (proxy_ && !complete.advertised)
+        complete.advertised = {address_in(private_network, nodes_.size() + 1), 9042};
     if (options.address && !is_loopback(*options.address)) {
         throw error{errc::invalid_argument, fmt::format("a node listens on loopback only, and {} is not",
                                                         to_string(*options.address))};

@@ -11,6 +11,7 @@
 namespace cql::server {
 
 class node_server;
+class sni_proxy;
 
 /// The reference server: any number of nodes over one database, all on one loop. Only that loop may create,
 /// call or destroy it. The members are those of `testing::cluster`.
@@ -25,7 +26,7 @@ public:
 
     [[nodiscard]] std::size_t size() const noexcept { return nodes_.size(); }
     [[nodiscard]] cql::endpoint endpoint(std::size_t node) const;
-    /// Of the first node that has not left.
+    /// Of the proxy, or else of the first node that has not left.
     [[nodiscard]] cql::endpoint contact_point() const;
 
     void stop(std::size_t node);
@@ -35,6 +36,7 @@ public:
     std::size_t replace(std::size_t node, bool same_address);
     cql::endpoint change_address(std::size_t node);
 
+    void set_login(std::optional<credentials> login) { shared_.login = std::move(login); }
     void forget_prepared(std::size_t node);
     void lag_schema(std::size_t node, bool lagging);
     void withhold_events(bool on) noexcept { withholds_events_ = on; }
@@ -45,6 +47,7 @@ public:
 
 private:
     void claim_free_port(std::size_t nodes);
+    void start_proxy();
     void check_exists(std::size_t node) const;
     [[nodiscard]] cql::endpoint new_endpoint();
     [[nodiscard]] std::vector<token> tokens_for(const testing::node_options& options) const;
@@ -57,11 +60,13 @@ private:
     shared_state shared_;
     std::uint64_t token_seed_;
     protocol_version max_protocol_;
+    std::optional<tls_options> tls_;
     std::uint16_t port_;
     std::size_t addresses_used_ = 0;
     bool withholds_events_ = false;
     std::unique_ptr<io::acceptor> port_claim_;
     std::vector<std::unique_ptr<node_server>> nodes_;
+    std::unique_ptr<sni_proxy> proxy_;
 };
 
 }  // namespace cql::server

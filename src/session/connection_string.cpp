@@ -1,117 +1,25 @@
 #include <algorithm>
-#include <array>
+#include <numeric>
+#include <ostream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cql/config.hpp>
 
-#include "base/durations.hpp"
 #include "base/text.hpp"
-#include "protocol/compression.hpp"
+#include "session/setting_keys.hpp"
 #include "session/settings.hpp"
 
 namespace cql {
 namespace {
 
+using detail::setting_key;
+using detail::setting_keys;
 using detail::settings;
 
 [[noreturn]] void refuse(std::string_view why) {
     throw error{errc::bad_config, fmt::format("bad connection string: {}", why)};
 }
-
-/// Each sets `target` from `text`, or returns what it expected.
-using expectation = const char*;
-
-expectation parse_into(std::string& target, std::string_view text) {
-    target = text;
-    return nullptr;
-}
-
-template <std::integral T>
-expectation parse_into(T& target, std::string_view text) {
-    const auto number = detail::parse_integer<T>(text);
-    target = number.value_or(target);
-    return number ? nullptr : "a whole number";
-}
-
-expectation parse_into(double& target, std::string_view text) {
-    const auto [end, problem] =
-        std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), target);
-    return problem == std::errc{} && end == std::to_address(text.end()) ? nullptr : "a number, such as 0.1";
-}
-
-expectation parse_into(std::chrono::nanoseconds& target, std::string_view text) {
-    const auto span = detail::parse_duration(text);
-    target = span.value_or(target);
-    return span ? nullptr : "a whole number with a unit, such as 2s or 500ms";
-}
-
-expectation parse_into(consistency& target, std::string_view text) {
-    for (auto level = consistency::any; level <= consistency::local_one;
-         level = static_cast<consistency>(static_cast<int>(level) + 1)) {
-        if (!detail::equals_ignoring_case(to_string(level), text)) continue;
-        target = level;
-        return nullptr;
-    }
-    return "a consistency level, such as local_quorum or one";
-}
-
-expectation parse_into(std::optional<protocol_version>& target, std::string_view text) {
-    if (text.starts_with('v') || text.starts_with('V')) text.remove_prefix(1);
-    if (text != "3" && text != "4" && text != "5") return "3, 4 or 5";
-    target = static_cast<protocol_version>(text.front() - '0');
-    return nullptr;
-}
-
-expectation parse_into(compression& target, std::string_view text) {
-    const auto method = protocol::compression_named(text);
-    target = method.value_or(target);
-    return method ? nullptr : "lz4, snappy or none";
-}
-
-expectation parse_into(bool& target, std::string_view text) {
-    target = detail::equals_ignoring_case(text, "true");
-    return target || detail::equals_ignoring_case(text, "false") ? nullptr : "true or false";
-}
-
-expectation parse_into(std::optional<std::vector<std::string>>& target, std::string_view text) {
-    const std::vector<std::string_view> names = detail::split(text, ',');
-    target.emplace(names.begin(), names.end());
-    return nullptr;
-}
-
-struct key {
-    std::string_view name;
-    expectation (*parse)(settings&, std::string_view);
-};
-
-template <auto Setting>
-expectation parse_setting(settings& values, std::string_view text) {
-    return parse_into(values.*Setting, text);
-}
-
-constexpr auto keys = std::to_array<key>({
-    {"dc", parse_setting<&settings::local_datacenter>},
-    {"protocol", parse_setting<&settings::protocol>},
-    {"compression", parse_setting<&settings::compression>},
-    {"schema_keyspaces", parse_setting<&settings::schema_keyspaces>},
-    {"idempotent", parse_setting<&settings::idempotent>},
-    {"consistency", parse_setting<&settings::consistency>},
-    {"serial_consistency", parse_setting<&settings::serial_consistency>},
-    {"page_size", parse_setting<&settings::page_size>},
-    {"timeout", parse_setting<&settings::timeout>},
-    {"connect_timeout", parse_setting<&settings::connect_timeout>},
-    {"heartbeat_interval", parse_setting<&settings::heartbeat_interval>},
-    {"schema_agreement_timeout", parse_setting<&settings::schema_agreement_timeout>},
-    {"refresh_interval", parse_setting<&settings::refresh_interval>},
-    {"connect_in_background", parse_setting<&settings::connect_in_background>},
-    {"retry_budget", parse_setting<&settings::retry_budget>},
-    {"connections_per_node", parse_setting<&settings::connections_per_node>},
-    {"request_budget", parse_setting<&settings::request_budget>},
-    {"max_request_size", parse_setting<&settings::max_request_size>},
-    {"requests_per_connection", parse_setting<&settings::requests_per_connection>},
-    {"io_threads", parse_setting<&settings::io_threads>},
-});
 
 std::string percent_decoded(std::string_view text) {
     std::string decoded;
@@ -130,19 +38,62 @@ std::string percent_decoded(std::string_view text) {
     return decoded;
 }
 
-void apply_setting(settings& values, std::string_view assignment) {
+std::string percent_encoded(std::string_view text, std::string_view also = {}) {
+    std::string encoded;
+    for (const char each : text) {
+        const bool is_plain =
+            each > ' ' && std::string_view{"%&?@#"}.find(each) == text.npos && also.find(each) == also.npos;
+        encoded += is_plain ? std::string{each} : fmt::format("%{:02X}", static_cast<unsigned char>(each));
+    }
+    return encoded;
+}
+
+/// The fewest insertions, deletions and replacements that turn one into the other.
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+    std::vector<std::size_t> row(to.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char each : from) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t at = 1; at < row.size(); ++at)
+            diagonal = std::exchange(
+                row[at], std::min({row[at] + 1, row[at - 1] + 1, diagonal + (each == to[at - 1] ? 0 : 1)}));
+    }
+    return row.back();
+}
+
+const setting_key* find_key(std::string_view assignment) {
+    const std::string name = detail::to_lower(detail::trim(assignment.substr(0, assignment.find('='))));
+    const auto found = std::ranges::find(setting_keys(), name, &setting_key::name);
+    return found == setting_keys().end() ? nullptr : &*found;
+}
+
+[[noreturn]] void refuse_key(std::string_view given) {
+    constexpr std::size_t longest_shown = 40;
+    const std::string name = detail::to_lower(detail::trim(given).substr(0, longest_shown));
+    if (name == "user" || name == "username" || name == "password")
+        refuse("a login goes before the hosts, as in cql://user:password@host");
+    if (name == "tls" || name == "ssl") refuse("TLS is asked for with cqls:// instead of cql://");
+    if (name == "keyspace") refuse("the keyspace goes behind the hosts, as in cql://host/keyspace");
+    const auto distance = [&](const setting_key& each) {
+        if (each.name == "dc" && name.ends_with("datacenter")) return std::size_t{0};
+        // A name that is cut short is nearer than its distance says.
+        return each.name.starts_with(name) ? 1 : edit_distance(name, each.name);
+    };
+    refuse(fmt::format("there is no setting \"{}\"; did you mean {}?", name,
+                       std::ranges::min(setting_keys(), {}, distance).name));
+}
+
+void apply_setting(settings& values, std::string_view assignment, bool follows_secret) {
     const std::size_t equals = assignment.find('=');
-    const std::string name = detail::to_lower(detail::trim(assignment.substr(0, equals)));
-    const auto* const found = std::ranges::find(keys, name, &key::name);
-    if (found == keys.end()) {
-        refuse(fmt::format("there is no setting \"{}\"; the settings are {}", name,
-                           detail::join(keys, [](const key& each) { return each.name; })));
-    }
-    if (equals == assignment.npos) refuse(fmt::format("{0} has no value; write {0}=value", name));
+    const setting_key* const key = find_key(assignment);
+    if (!key && follows_secret)
+        refuse("no setting follows the & behind tls_key_password; write %26 for an & in it");
+    if (!key) refuse_key(assignment.substr(0, equals));
+    if (equals == assignment.npos) refuse(fmt::format("{0} has no value; write {0}=value", key->name));
+    if (key->needs_tls() && !values.tls) refuse(fmt::format("{} needs cqls:// instead of cql://", key->name));
     const std::string value = percent_decoded(detail::trim(assignment.substr(equals + 1)));
-    if (const expectation wanted = found->parse(values, value)) {
-        refuse(fmt::format("{} is \"{}\", but must be {}", name, value, wanted));
-    }
+    if (const char* const wanted = key->parse(values, value))
+        refuse(fmt::format("{} is \"{}\", but must be {}", key->name, value, wanted));
 }
 
 /// Cuts `text` at the first `separator`, and returns what was behind it.
@@ -152,22 +103,36 @@ std::string_view cut(std::string_view& text, char separator) {
     return std::exchange(text, text.substr(0, at)).substr(at + 1);
 }
 
+/// Takes the login from the front. People paste passwords unescaped, so it ends at the last @ before the
+/// settings.
+std::optional<credentials> take_login(std::string_view& rest) {
+    std::size_t settings_start = rest.find('?');
+    while (settings_start != rest.npos && !find_key(rest.substr(settings_start + 1)))
+        settings_start = rest.find('?', settings_start + 1);
+    const std::size_t end = rest.substr(0, settings_start).rfind('@');
+    if (end == rest.npos) return std::nullopt;
+    std::string_view user = std::exchange(rest, rest.substr(end + 1)).substr(0, end);
+    const std::string_view password = cut(user, ':');
+    return credentials{percent_decoded(user), percent_decoded(password)};
+}
+
 }  // namespace
 
 config::config(std::string_view connection_string) {
-    constexpr std::string_view scheme = "cql://";
     std::string_view rest = detail::trim(connection_string);
-    // Checked first, so that no message repeats a password.
-    if (rest.find('@') != rest.npos) refuse("it has an @ in it, but cqlpp does not support logins");
-    if (detail::to_lower(rest).starts_with("cqls://"))
-        refuse("cqls:// asks for TLS, which cqlpp does not support");
-    if (!detail::equals_ignoring_case(rest.substr(0, scheme.size()), scheme)) {
-        refuse("it must start with cql://, as in cql://127.0.0.1:9042/keyspace");
-    }
-    rest.remove_prefix(scheme.size());
+    const std::size_t scheme_end = rest.find("://");
+    const std::string scheme = detail::to_lower(rest.substr(0, scheme_end));
+    if (scheme_end == rest.npos || (scheme != "cql" && scheme != "cqls"))
+        refuse("it must start with cql:// or cqls://, as in cql://127.0.0.1:9042/keyspace");
+    rest.remove_prefix(scheme_end + 3);
+    if (scheme == "cqls") values_.tls.emplace();
+    values_.credentials = take_login(rest);
 
-    for (const std::string_view assignment : detail::split(cut(rest, '?'), '&'))
-        apply_setting(values_, assignment);
+    for (bool follows_secret = false;
+         const std::string_view assignment : detail::split(cut(rest, '?'), '&')) {
+        apply_setting(values_, assignment, follows_secret);
+        follows_secret = find_key(assignment)->name == "tls_key_password";
+    }
     const std::vector<std::string_view> path = detail::split(cut(rest, '/'), '/');
     if (path.size() > 1) refuse("only a keyspace can follow the hosts");
     if (!path.empty()) values_.keyspace = percent_decoded(path.front());
@@ -176,5 +141,26 @@ config::config(std::string_view connection_string) {
     values_.contact_points.assign(hosts.begin(), hosts.end());
     [[maybe_unused]] const auto checked = detail::parse_contact_points(values_.contact_points);
 }
+
+std::string to_string(const config& settings) {
+    const detail::settings& values = settings.values();
+    std::string text = values.tls ? "cqls://" : "cql://";
+    if (values.credentials) text += percent_encoded(values.credentials->user, ":/") + ":***@";
+    for (std::string_view separator; const std::string_view host : values.contact_points) {
+        // A login does not belong here, and `connect` says so.
+        text.append(std::exchange(separator, ",")).append(host.substr(host.rfind('@') + 1));
+    }
+    if (!values.keyspace.empty()) text += '/' + percent_encoded(values.keyspace, "/");
+
+    const detail::settings defaults{.tls = tls_options{}};
+    for (char separator = '?'; const setting_key& key : setting_keys()) {
+        if (key.needs_tls() && !values.tls) continue;
+        if (const std::string value = key.spell(values); value != key.spell(defaults))
+            text += fmt::format("{}{}={}", std::exchange(separator, '&'), key.name, percent_encoded(value));
+    }
+    return text;
+}
+
+std::ostream& operator<<(std::ostream& out, const config& settings) { return out << to_string(settings); }
 
 }  // namespace cql

@@ -47,6 +47,8 @@ future<result> execution::start(worker& owner, batch&& writes) {
 /// All that can be done on the caller's thread.
 future<result> execution::begin() noexcept {
     future<result> outcome = future_access::adopt<result>(this);
+    if (worker_.core().values().observer) [[unlikely]]
+        start_watcher();
     const auto check = [this] {
         if (const char* const problem = find_problem(options_)) [[unlikely]]
             throw error{errc::invalid_argument, problem};

@@ -56,6 +56,11 @@ private:
     void deliver(const error& cause) noexcept override { finish(cause); }
     void finish(expected<result> ending) noexcept;
 
+    [[nodiscard]] request_summary summarize() const;
+    void start_watcher() noexcept;
+    void end_watcher(const expected<result>& ending) noexcept;
+    void log_if_slow(const expected<result>& ending) const noexcept;
+
     option_values options_;
     statement_body single_;
     std::unique_ptr<batch_body> batch_;

@@ -77,6 +77,10 @@ void execution::finish(expected<result> ending) noexcept {
     } else if (!worker_.core().is_forked()) {
         worker_.counts().errors.add(ending.error());
     }
+    if (watcher_) [[unlikely]]
+        end_watcher(ending);
+    if (worker_.core().values().slow_query_threshold) [[unlikely]]
+        log_if_slow(ending);
     // The future may be kept for long, and the budget no longer counts these.
     single_.values = {};
     single_.text.reset();

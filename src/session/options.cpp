@@ -35,6 +35,7 @@ void option_values::inherit(const option_values& outer) {
     fill(own.token, outer.rare->token);
     fill(own.host_id, outer.rare->host_id);
     fill(own.retry, outer.rare->retry);
+    if (!own.context.has_value()) own.context = outer.rare->context;
 }
 
 }  // namespace cql::detail

@@ -54,8 +54,7 @@ void request::send(connection& via, std::optional<io::duration> patience) noexce
     next.consistency = consistency_;
     next.stream = write(next);
     ++in_flight_;
-    ++target.attempts;
-    ++target.in_flight;
+    target.count_attempt();
 
     const io::instant alarm = patience ? std::min(io::after(next.sent_at, *patience), expiry()) : expiry();
     if (!pending() || due() != alarm) loop.schedule(*this, alarm);

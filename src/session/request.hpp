@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <cql/load_balancing.hpp>
+#include <cql/observer.hpp>
 #include <cql/options.hpp>
 
 #include "connection/pool.hpp"
@@ -79,7 +80,16 @@ protected:
     /// the last failure.
     std::size_t count_preparation() { return ++history().preparations; }
 
+    void tell_observer(const auto& call) const noexcept {
+        try {
+            call();
+        } catch (...) {
+            report_observer_exception();
+        }
+    }
+
     const rare_options* rare_ = nullptr;
+    std::unique_ptr<request_watcher> watcher_;
     cql::consistency consistency_ = cql::consistency::local_quorum;
     bool idempotent_ = false;
     bool may_speculate_ = false;
@@ -135,7 +145,11 @@ private:
             if (each.via) visit(each);
         }
     }
-    connection& land(attempt& ended) noexcept;
+    /// Takes it out of flight, and tells all who keep count. Returns its connection.
+    connection& land(attempt& ended, const error* failure) noexcept;
+    /// The same for one that has no answer.
+    ref<connection> give_up(attempt& unanswered, const error& cause) noexcept;
+    void report_observer_exception() const noexcept;
     void on_answer(attempt& done, protocol::answer& answer) noexcept;
     void record(const error& cause, const connection& via);
     [[nodiscard]] retry_decision decide(const error& cause, const connection& via);

@@ -19,6 +19,8 @@ bool is_about_the_statement(const error& cause) noexcept {
     return code == errc::syntax_error || code == errc::invalid_query || code == errc::unauthorized;
 }
 
+error no_longer_wanted() { return {errc::cancelled, "given up", outcome::unknown}; }
+
 error no_answer_within(io::duration limit) {
     return {errc::timeout, fmt::format("no answer within {}", format_duration(limit)), outcome::unknown};
 }
@@ -30,21 +32,34 @@ request::attempt_history& request::history() {
     return *history_;
 }
 
-connection& request::land(attempt& ended) noexcept {
+connection& request::land(attempt& ended, const error* failure) noexcept {
+    node_record& target = ended.via->record();
+    const io::duration latency = worker_.loop().recent_time() - ended.sent_at;
+    const bool is_speculative = ended.sent_as == purpose::speculation;
     --in_flight_;
-    --ended.via->record().in_flight;
+    target.count_end(latency, failure);
+    if (!failure || failure->code() != errc::cancelled) [[likely]] {
+        worker_.routes().report(target, latency, failure, is_speculative);
+        if (failure && ended.sent_as == purpose::retry && failure->code() != errc::unprepared)
+            worker_.retries().spend();
+    }
+    if (watcher_) [[unlikely]]
+        tell_observer([&] { watcher_->on_attempt({target.last_known, latency, failure, is_speculative}); });
     return *std::exchange(ended.via, nullptr);
 }
 
+ref<connection> request::give_up(attempt& unanswered, const error& cause) noexcept {
+    ref<connection> via{&land(unanswered, &cause)};
+    via->abandon(unanswered.stream);
+    return via;
+}
+
+void request::report_observer_exception() const noexcept {
+    worker_.loop().report("the request observer threw: " + error::from_current_exception().redacted());
+}
+
 void request::on_answer(attempt& done, protocol::answer& answer) noexcept {
-    const connection& via = land(done);
-    const io::duration latency = worker_.loop().recent_time() - done.sent_at;
-    const error* const failure = std::get_if<error>(&answer);
-    failure ? via.record().errors.add(*failure) : via.record().latency.add(latency);
-    worker_.routes().report(via.record(), latency, failure);
-    if (failure && done.sent_as == purpose::retry && failure->code() != errc::unprepared)
-        worker_.retries().spend();
-    conclude(done, answer, via);
+    conclude(done, answer, land(done, std::get_if<error>(&answer)));
 }
 
 void request::record(const error& cause, const connection& via) {
@@ -102,14 +117,10 @@ void request::on_not_prepared(const error& cause) noexcept {
 void request::settle_history(const attempt& winner) noexcept {
     if (winner.sent_as == purpose::speculation) worker_.retries().refund();
     each_in_flight([&](attempt& outrun) {
-        const ref<connection> via{&land(outrun)};
         // One that was sent later may have been about to be faster.
-        if (outrun.sent_at <= winner.sent_at) {
-            const io::duration waited = worker_.loop().recent_time() - outrun.sent_at;
-            const error late = no_answer_within(waited);
-            worker_.routes().report(via->record(), waited, &late);
-        }
-        via->abandon(outrun.stream);
+        give_up(outrun, outrun.sent_at <= winner.sent_at
+                            ? error{errc::timeout, "a later attempt was faster", outcome::unknown}
+                            : no_longer_wanted());
     });
 }
 
@@ -125,13 +136,7 @@ void request::describe_attempts(const attempt& winner, execution_info& info) con
 void request::on_deadline() {
     if (due() < expiry()) return speculate();
     if (!is_in_flight()) return fail_unsent();
-    const error late = no_answer_within(timeout_);
-    each_in_flight([&](const attempt& each) {
-        if (each.sent_as == purpose::retry) worker_.retries().spend();
-        each.via->record().errors.add(late);
-        worker_.routes().report(each.via->record(), worker_.loop().recent_time() - each.sent_at, &late);
-    });
-    fail(late);
+    fail(no_answer_within(timeout_));
 }
 
 void request::speculate() {
@@ -149,11 +154,9 @@ void request::fail(const error& cause) noexcept {
     withdraw();
     set_queued(false);
     each_in_flight([&](attempt& unanswered) {
-        const ref<connection> via{&land(unanswered)};
-        record(cause.server() ? error{errc::cancelled, "given up", outcome::unknown}
-                              : cause.with_outcome(outcome::unknown),
-               *via);
-        via->abandon(unanswered.stream);
+        const bool is_own = cause.code() == errc::timeout || cause.code() == errc::cancelled;
+        const error own = is_own ? cause.with_outcome(outcome::unknown) : no_longer_wanted();
+        record(own, *give_up(unanswered, own));
     });
     if (!history_ || history_->failures.empty()) return deliver(cause);
     deliver(cause.with_attempts(std::move(history_->failures))

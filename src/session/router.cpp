@@ -34,8 +34,9 @@ void router::match_pools(const std::shared_ptr<const snapshot>& cluster) {
         ref<node_record>& record = records[member.index];
         record = existing ? existing->record() : make_ref<node_record>(member.host_id);
         record->member = &member;
+        record->last_known = member;
         matched[member.index] =
-            existing && earlier->endpoint == member.endpoint
+            existing && earlier->endpoint == member.endpoint && earlier->gateway == member.gateway
                 ? std::move(pools_[earlier->index])
                 : std::make_unique<pool>(loop_, record, for_new_pools_, static_cast<pool_owner&>(*this));
     }

@@ -64,9 +64,10 @@ public:
 
     [[nodiscard]] policy_set& policies() noexcept { return *policies_; }
     /// Tells the policies that watch attempts.
-    void report(const node_record& target, io::duration latency, const error* failure) noexcept {
+    void report(const node_record& target, io::duration latency, const error* failure,
+                bool speculative) noexcept {
         if (target.member && policies_->is_watched()) [[unlikely]]
-            tell_watchers({*target.member, latency, failure});
+            tell_watchers({*target.member, latency, failure, speculative});
     }
     io::duration reconnection_delay(std::size_t attempt) override;
 

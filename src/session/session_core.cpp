@@ -32,19 +32,8 @@ error explain_unknown_keyspace(const error& cause, std::string_view wanted, cons
 
 session_core::session_core(settings values)
     : values_{std::move(values)},
-      log_{values_.logger, fmt::format("[{}] ", join(values_.contact_points, std::identity{}))},
       readiness_{values_.io_threads},
       memory_{values_.request_budget, [this] { shut_down(); }},
-      connection_settings_{.version = values_.protocol.value_or(values_.compression == compression::snappy
-                                                                    ? protocol_version::v4
-                                                                    : protocol_version::v5),
-                           .version_fixed = values_.protocol.has_value(),
-                           .compression = values_.compression,
-                           .keyspace = values_.keyspace,
-                           .connect_timeout = values_.connect_timeout,
-                           .heartbeat_interval = values_.heartbeat_interval,
-                           .max_in_flight = values_.requests_per_connection,
-                           .per_node = values_.connections_per_node},
       cluster_{std::make_shared<const snapshot>(
           snapshot{.ring = std::make_shared<const ring>(std::span<const ring_member>{})})} {}
 
@@ -61,12 +50,13 @@ future<session> session_core::connect(const config& wanted) {
 
 void session_core::start() {
     std::vector<contact_point> contacts = parse_contact_points(values_.contact_points);
+    connection_settings_ = connection_settings_of(values_, contacts);
+    const logger log{values_.logger, fmt::format("[{}] ", join(values_.contact_points, std::identity{}))};
     const std::shared_ptr<io::runtime> runtime = std::exchange(values_.runtime, nullptr);
     std::vector<ref<io::reactor>> loops;
     try {
         while (loops.size() < values_.io_threads) {
-            workers_.push_back(
-                std::make_unique<worker>(*this, loops.emplace_back(runtime->start_loop(log_))));
+            workers_.push_back(std::make_unique<worker>(*this, loops.emplace_back(runtime->start_loop(log))));
         }
     } catch (...) {
         for (const ref<io::reactor>& loop : loops) loop->post([loop = loop.get()] { loop->stop(); });
@@ -84,6 +74,12 @@ void session_core::start() {
         .keeps_trying = values_.connect_in_background};
     control_ = std::make_unique<control_connection>(first_loop(), std::move(following),
                                                     static_cast<control_listener&>(*this));
+    for (const ref<io::reactor>& loop : loops) {
+        loop->on_eviction([this] {
+            memory_.close();
+            shut_down();
+        });
+    }
     loops_running_ = loops.size();
     self_ = shared_from_this();
 }
@@ -149,8 +145,8 @@ void session_core::announce_membership(const snapshot& before, const snapshot& a
         std::ranges::set_difference(has.ring->nodes(), lacks.ring->nodes(), std::back_inserter(changed), {},
                                     &node::host_id, &node::host_id);
         for (const node& member : changed) {
-            log_.info("node {} {}", to_string(member.endpoint),
-                      change == node_change::verb::added ? "joined" : "left");
+            first_loop().log().info("node {} {}", to_string(member.endpoint),
+                                    change == node_change::verb::added ? "joined" : "left");
             notify(node_change{change, member});
         }
     };
@@ -162,14 +158,14 @@ void session_core::announce_membership(const snapshot& before, const snapshot& a
         const auto same = std::ranges::lower_bound(earlier, member.host_id, {}, &node::host_id);
         if (same == earlier.end() || same->host_id != member.host_id || same->endpoint == member.endpoint)
             continue;
-        log_.info("node {} moved to {}", to_string(same->endpoint), to_string(member.endpoint));
+        first_loop().log().info("node {} moved to {}", to_string(same->endpoint), to_string(member.endpoint));
         notify(node_change{node_change::verb::moved, member});
     }
 }
 
 /// Posted, so that it follows the snapshot to the first loop, and a handler runs inside nothing of ours.
 void session_core::notify(const event& news) {
-    first_loop().post([this, news] { listeners_.notify(news, log_); });
+    first_loop().post([this, news] { listeners_.notify(news, first_loop().log()); });
 }
 
 void session_core::on_node_status(const worker& witness, const node& member, bool up) {
@@ -256,7 +252,10 @@ void session_core::shut_down() {
     for (const auto& each : workers_) {
         each->loop().expect_stop();
         each->loop().post([core = shared_from_this(), &ending = *each] {
-            if (&ending.loop() == &core->first_loop()) core->control_->stop();
+            if (&ending.loop() == &core->first_loop()) {
+                core->control_->stop();
+                core->connecting_.reset();
+            }
             ending.stop();
             core->readiness_.refuse(session_closed());
             ending.loop().stop([core] { core->on_loop_stopped(); });

@@ -89,7 +89,6 @@ private:
     io::duration reconnection_delay(std::size_t attempt) override;
 
     settings values_;
-    logger log_;
     std::vector<std::unique_ptr<worker>> workers_;
     /// Set before any statement is prepared.
     std::atomic<cql::partitioner> partitioner_{cql::partitioner::unknown};

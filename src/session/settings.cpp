@@ -23,11 +23,14 @@ void require(bool holds, std::string_view problem) {
 }
 
 contact_point parse_contact_point(std::string_view text) {
+    // What follows a colon may be a password whose host was forgotten.
+    const std::string_view shown = text.starts_with('[') ? text : text.substr(0, text.find(':'));
     const auto refuse = [&](std::string_view why) {
-        return error{errc::bad_config, fmt::format("contact point \"{}\" {}", text, why)};
+        return error{errc::bad_config, fmt::format("contact point \"{}\" {}", shown, why)};
     };
-    // Checked first, so that no message repeats a password.
-    require(text.find('@') == text.npos, "a contact point has an @ in it; cqlpp does not support logins");
+    require(text.find('@') == text.npos,
+            "a contact point has an @ in it; give a login to config::credentials, or a URL to the config's "
+            "constructor");
     if (text.find('/') != text.npos)
         throw refuse("must be host or host:port; give a URL to the config's constructor");
     if (inet::parse(text)) return {std::string{text}, default_port};
@@ -74,6 +77,27 @@ const char* find_problem(const rare_option_values& options) noexcept {
     return options.retry && !*options.retry ? "the retry policy is empty" : nullptr;
 }
 
+connection_settings connection_settings_of(const settings& values,
+                                           const std::vector<contact_point>& contacts) {
+    std::vector<std::string> names;
+    for (const contact_point& each : contacts) {
+        if (!inet::parse(each.host)) names.push_back(each.host);
+    }
+    const bool needs_v4 = values.compression == compression::snappy;
+    return {.version = values.protocol.value_or(needs_v4 ? protocol_version::v4 : protocol_version::v5),
+            .version_fixed = values.protocol.has_value(),
+            .compression = values.compression,
+            .keyspace = values.keyspace,
+            .connect_timeout = values.connect_timeout,
+            .heartbeat_interval = values.heartbeat_interval,
+            .max_in_flight = values.requests_per_connection,
+            .per_node = values.connections_per_node,
+            .tls = values.tls ? std::make_shared<const tls_settings>(*values.tls, std::move(names)) : nullptr,
+            .login = values.authenticator
+                         ? std::make_shared<const authenticator_factory>(values.authenticator)
+                         : nullptr};
+}
+
 settings complete_settings(settings given) {
     if (const char* const problem = find_problem({.timeout = given.timeout,
                                                   .page_size = given.page_size,
@@ -83,6 +107,12 @@ settings complete_settings(settings given) {
     require(given.connect_timeout.count() > 0, "connect_timeout must be above zero");
     require(given.heartbeat_interval.count() > 0, "heartbeat_interval must be above zero");
     require(given.schema_agreement_timeout.count() > 0, "schema_agreement_timeout must be above zero");
+    require(given.slow_query_threshold.value_or(io::duration{}).count() >= 0,
+            "slow_query_threshold cannot be negative");
+    require(!given.credentials || (!given.credentials->user.empty() && !given.credentials->password.empty()),
+            "a login needs both a user and a password");
+    require(!given.tls || given.tls->verify != tls_verification::none || given.tls->ca.empty(),
+            "the TLS ca has no effect while verification is off");
     require(given.refresh_interval.count() > 0, "refresh_interval must be above zero");
     require(given.retry_budget >= 0 && given.retry_budget <= 100,
             "retry_budget is a fraction of the requests, such as 0.1, and must be from 0 to 100");
@@ -110,6 +140,9 @@ settings complete_settings(settings given) {
     given.keyspace = std::string{trim(given.keyspace)};
     if (!given.load_balancing)
         given.load_balancing = token_aware(dc_aware(std::string{trim(given.local_datacenter)}));
+    if (given.credentials)
+        given.authenticator = password_authenticator(
+            [login = *given.credentials](const reply_to<credentials>& reply) { reply(login); });
     if (!given.retry) given.retry = default_retry();
     if (!given.reconnection) given.reconnection = exponential_reconnection();
     if (!given.speculation) given.speculation = constant_speculation();

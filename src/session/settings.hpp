@@ -6,6 +6,7 @@
 #include <cql/config.hpp>
 #include <cql/options.hpp>
 
+#include "connection/connection.hpp"
 #include "control/candidate_list.hpp"
 
 namespace cql::detail {
@@ -15,6 +16,10 @@ namespace cql::detail {
 
 /// Throws `errc::bad_config`.
 [[nodiscard]] std::vector<contact_point> parse_contact_points(const std::vector<std::string>& hosts);
+
+/// Reads the TLS files, and throws `errc::bad_config` if they are of no use.
+[[nodiscard]] connection_settings connection_settings_of(const settings& values,
+                                                         const std::vector<contact_point>& contacts);
 
 /// What is wrong with a request's options, or null.
 [[nodiscard]] const char* find_problem(const rare_option_values& options) noexcept;

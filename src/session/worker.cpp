@@ -119,9 +119,11 @@ void worker::report_started() {
     for (const node_failure& each : outages) {
         if (each.error.code() == errc::unknown_keyspace) return core_.on_worker_started(each.error);
     }
-    core_.on_worker_started(error{errc::connect_failed,
-                                  "found the cluster, but cannot connect to any node that the "
-                                  "load-balancing policy wants"}
+    const auto refusal = std::ranges::find_if(outages, is_refusal, &node_failure::error);
+    core_.on_worker_started(error{
+        refusal == outages.end() ? errc::connect_failed : static_cast<errc>(refusal->error.code().value()),
+        "found the cluster, but cannot connect to any node that the "
+        "load-balancing policy wants"}
                                 .with_attempts(outages));
 }
 

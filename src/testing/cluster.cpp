@@ -51,6 +51,10 @@ endpoint cluster::change_address(std::size_t node) {
     return state_->hosted.call([&](server::cluster& nodes) { return nodes.change_address(node); });
 }
 
+void cluster::set_login(std::optional<credentials> login) {
+    state_->hosted.call([&](server::cluster& nodes) { nodes.set_login(std::move(login)); });
+}
+
 void cluster::forget_prepared(std::size_t node) {
     state_->hosted.call([&](server::cluster& nodes) { nodes.forget_prepared(node); });
 }

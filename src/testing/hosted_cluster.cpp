@@ -24,7 +24,8 @@ future<void> hand_over(const detail::ref<io::reactor>& loop, std::function<void(
 
 hosted_cluster::hosted_cluster(io::runtime& host, const cluster_options& options,
                                server::benchmark_options benchmark)
-    : loop_{host.start_loop(detail::logger{nullptr, "reference server: "})} {
+    : scheme_{options.tls ? "cqls://" : "cql://"},
+      loop_{host.start_loop(detail::logger{nullptr, "reference server: "})} {
     try {
         run([&] { server_->emplace(*loop_, options, benchmark); });
     } catch (...) {

@@ -36,12 +36,13 @@ public:
     }
 
     [[nodiscard]] endpoint contact_point() { return call(std::mem_fn(&server::cluster::contact_point)); }
-    [[nodiscard]] std::string connection_string() { return "cql://" + to_string(contact_point()); }
+    [[nodiscard]] std::string connection_string() { return scheme_ + to_string(contact_point()); }
 
 private:
     void run(const std::function<void()>& work);
     void shut_down() noexcept;
 
+    std::string scheme_;
     detail::ref<io::reactor> loop_;
     /// Shared with the task that destroys the server, which may run after this object is gone.
     std::shared_ptr<std::optional<server::cluster>> server_ =

@@ -193,7 +193,7 @@ TEST_CASE("the session outlives a restart of the whole cluster") {
 
 TEST_CASE("answers that came in time beat their deadlines, however long a callback holds up the loop") {
     cql::testing::cluster cluster;
-    const cql::session db = cql::connect(cluster.config()).get();
+    const cql::session db = cql::connect(cluster.config().runtime(test::config().values().runtime)).get();
     cluster.add_fault({{.text_contains = "SELECT *"}, cql::testing::hold{}});
 
     constexpr std::size_t count = 200;

@@ -7,6 +7,8 @@
 
 #include <cql/testing.hpp>
 
+#include "support/hosts.hpp"
+
 namespace test {
 namespace {
 
@@ -31,6 +33,8 @@ public:
         if (const std::string version = environment("CQLPP_TEST_PROTOCOL"); !version.empty()) {
             config.protocol(static_cast<cql::protocol_version>(std::stoi(version)));
         }
+        if (const std::string loop = environment("CQLPP_TEST_LOOP"); !loop.empty())
+            config.runtime(loop == "uv" ? libuv_on_a_thread() : asio_on_four_threads());
         // A JVM that shares two cores with a sanitized client is slow.
         config.timeout(120s).schema_agreement_timeout(60s);
 

@@ -1,5 +1,6 @@
 """Checks cqlpp-server's options, init files and commands: server_program.py PATH/TO/cqlpp-server"""
 
+import ssl
 import subprocess
 import sys
 import tempfile
@@ -7,7 +8,8 @@ import unittest
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from cassandra.cluster import Cluster
+from cassandra.auth import PlainTextAuthProvider
+from cassandra.cluster import Cluster, NoHostAvailable
 
 PROGRAM = sys.argv.pop(1)
 SHOP = Path(__file__).with_name("shop.cql").read_text(encoding="utf-8")
@@ -23,14 +25,14 @@ class Program(unittest.TestCase):
         command = [PROGRAM, "--port", "0", "--commands", *options]
         return subprocess.run(command, input=commands, capture_output=True, text=True, timeout=60)
 
-    def connect(self, *options: str, protocol: int = 5):
+    def connect(self, *options: str, protocol: int = 5, **client):
         command = [PROGRAM, "--port", "0", "--commands", *options]
         server = self.enterContext(
             subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         )
         address = urlsplit(server.stdout.readline().split()[1])
         return self.enterContext(
-            Cluster([address.hostname], address.port, protocol_version=protocol)
+            Cluster([address.hostname], address.port, protocol_version=protocol, **client)
         ).connect()
 
     def test_an_init_file_is_read_as_windows_saves_it(self) -> None:
@@ -61,6 +63,24 @@ class Program(unittest.TestCase):
         self.assertEqual(places, {"127.0.0.1": "eu", "127.0.0.2": "eu", "127.0.0.3": "us"})
         for wrong in "eu", "eu:0", ":1", "eu:1001":
             self.assertIn("--dc takes NAME:N", self.run_with("--dc", wrong).stderr)
+
+    def test_tls_and_a_login(self) -> None:
+        both = Path(self.enterContext(tempfile.TemporaryDirectory())) / "node.pem"
+        make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=node"
+        files = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", both, "-out", both]
+        subprocess.run([*make.split(), *files], check=True, capture_output=True)
+        tls = ssl.create_default_context(cafile=both)
+        tls.load_cert_chain(both)
+        options = ["--tls-cert", both, "--tls-ca", both, "--user", "ada", "--password", "secret"]
+
+        def connect(password: str, protocol: int):
+            login = PlainTextAuthProvider("ada", password)
+            return self.connect(*options, protocol=protocol, ssl_context=tls, auth_provider=login)
+
+        for protocol in 4, 5:
+            local = connect("secret", protocol).execute("SELECT key FROM system.local")
+            self.assertEqual(local.one().key, "local")
+        self.assertRaisesRegex(NoHostAvailable, "AuthenticationFailed", connect, "wrong", 5)
 
     def test_each_command_is_answered(self) -> None:
         done = self.run_with(commands="join dc2\nstop 1\r\nleave 1\nstart 1\nexplode 0\n")

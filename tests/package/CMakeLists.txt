@@ -4,4 +4,4 @@ project(consumer LANGUAGES CXX)
 find_package(cqlpp 0.1 REQUIRED)
 
 add_executable(consumer consumer.cpp)
-target_link_libraries(consumer PRIVATE cqlpp::cqlpp cqlpp::testing)
+target_link_libraries(consumer PRIVATE cqlpp::cqlpp cqlpp::testing cqlpp::uv)

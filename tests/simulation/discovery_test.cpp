@@ -87,9 +87,9 @@ TEST_CASE("behind NAT the translator sees only what nodes advertise, and only wh
 
     const captured_log log;
     bool saw_own_output = false;
-    const auto translate = [&](const cql::endpoint& given) {
-        saw_own_output = saw_own_output || !outside.contains(given);
-        return outside.at(given);
+    const auto translate = [&](const cql::node& given) {
+        saw_own_output = saw_own_output || !outside.contains(given.endpoint);
+        return outside.at(given.advertised);
     };
     const auto config = cluster.config().logger(log.logger()).reconnection(cql::constant_reconnection(1min));
     const cql::session db = cql::connect(cql::config{config}.translate_address(translate)).get();
@@ -162,4 +162,63 @@ TEST_CASE("a datacenter or rack that the cluster lacks fails the connect at once
     }
     check_error(failure_of(cql::connect(w.config().load_balancing(cql::rack_aware("eu", "b")))),
                 cql::errc::bad_config, {R"(no rack "b")", R"(it has "a")"});
+}
+
+TEST_CASE("without ports in the tables, the translator still never gets a port that it gave") {
+    const auto inside = [](const char* address) { return cql::endpoint{*cql::inet::parse(address), 9042}; };
+    cql::testing::cluster cluster{
+        {.nodes = {{.advertised = inside("10.0.0.1")}, {.advertised = inside("10.0.0.2")}},
+         .simulation_seed = 1}};
+    cluster.add_fault({{.text_contains = "peers_v2"}, server_says(cql::errc::invalid_query)});
+    const std::uint16_t outside_port = cluster.endpoint(0).port;
+    std::set<std::uint16_t> ports_of_first;
+    const auto translate = [&](const cql::node& given) {
+        const int last = static_cast<int>(given.advertised.address.bytes().back());
+        if (last == 1) ports_of_first.insert(given.advertised.port);
+        return cql::node_address{"127.0.0." + std::to_string(last), outside_port};
+    };
+    const captured_log log;
+    const cql::session db =
+        cql::connect(cluster.config().logger(log.logger()).translate_address(translate)).get();
+    CHECK(std::ranges::count(db.metadata().nodes(), 9042,
+                             [](const cql::node& each) { return each.advertised.port; }) == 2);
+    cluster.stop(0);
+    cluster.advance(1min);
+    CHECK(ports_of_first == std::set<std::uint16_t>{9042});
+    db.close().get();
+}
+
+TEST_CASE(
+    "a service like Amazon Keyspaces is used at the address that was dialled, and at the levels that it "
+    "allows") {
+    world w{2, 2};
+    w.cluster.add_fault({{.text_contains = "peers_v2"}, server_says(cql::errc::invalid_query)});
+    w.cluster.add_fault({{.text_contains = "FROM system.peers"}, rows_of({{"peer", "inet"}}, {})});
+    w.cluster.add_fault(
+        {{.text_contains = "SELECT * FROM system.local"},
+         rows_of({{"cluster_name", "text"},
+                  {"host_id", "uuid"},
+                  {"data_center", "text"},
+                  {"rpc_address", "inet"},
+                  {"partitioner", "text"},
+                  {"tokens", "set<text>"}},
+                 {{"'cqlpp'", "11111111-0000-4000-8000-000000000000", "'eu-west-1'", "'127.0.0.1'",
+                   "'com.amazonaws.cassandra.DefaultPartitioner'", "{'0'}"}})});
+    const auto config =
+        w.config().contact_points({to_string(w.cluster.endpoint(1))}).consistency(cql::consistency::quorum);
+    const cql::session db = cql::connect(config).get();
+    CHECK(db.metadata().partitioner() == cql::partitioner::unknown);
+    for (int round = 0; round < 20; ++round) {
+        w.cluster.add_fault({{.kind = request_kind::options, .times = 1}, cql::testing::close_connection{}});
+        w.cluster.advance(1min);
+        db.execute(insert_text, round, "x").get();
+    }
+    const auto requests = w.cluster.take_requests();
+    CHECK(std::ranges::count(requests, request_kind::register_events, &cql::testing::received_request::kind) >
+          5);
+    for (const auto& each : requests) {
+        CHECK(each.node == 1);
+        if (each.kind == request_kind::query) CHECK(each.consistency == cql::consistency::one);
+    }
+    db.close().get();
 }

@@ -236,6 +236,7 @@ TEST_CASE("a batch may time out between the preparing of one statement with new 
     w.on_execute(cql::testing::hold{});
     auto blocking = db.execute(select_text, 1);
     auto written = db.execute(cql::batch{}.add(insert_text, 1, "a").add(update_text, "b", 2));
+    w.cluster.advance(10ms);
 
     other.execute("DROP TABLE ks.t").get();
     other.execute("CREATE TABLE ks.t (k bigint PRIMARY KEY, v text)").get();

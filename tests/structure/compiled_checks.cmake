@@ -7,12 +7,12 @@ add_custom_command(OUTPUT ${snippets}
     DEPENDS ${pages} ${CMAKE_CURRENT_LIST_DIR}/extract_snippets.cmake
     VERBATIM)
 add_library(manual-snippets OBJECT ${snippets})
-target_link_libraries(manual-snippets PRIVATE cqlpp::testing spdlog::spdlog)
+target_link_libraries(manual-snippets PRIVATE cqlpp::testing cqlpp::uv OpenSSL::SSL spdlog::spdlog)
 target_compile_options(manual-snippets PRIVATE -Wno-unused -Wno-unused-parameter)
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/*.hpp)
 add_library(headers-alone OBJECT EXCLUDE_FROM_ALL)
-target_link_libraries(headers-alone PRIVATE cqlpp::cqlpp fmt::fmt)
+target_link_libraries(headers-alone PRIVATE cqlpp::uv fmt::fmt)
 foreach(header IN LISTS headers)
     file(CONFIGURE OUTPUT alone/${header}.cpp CONTENT "#include <${header}>\n")
     target_sources(headers-alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp)

@@ -10,16 +10,17 @@ set(headers_of_types boost_uuid codec codecs collections column date decimal dur
     named schema_change time_of_day tuples type user_types uuid value varint
     detail/binding detail/containers detail/described detail/footprint detail/items detail/owned
     detail/twos_complement detail/vint)
-set(headers_of_protocol execution_info result row rows detail/page detail/row_decoder)
+set(headers_of_protocol authentication execution_info result row rows detail/page detail/row_decoder)
 set(headers_of_topology event metadata metrics node schema token)
 set(headers_of_policy load_balancing policy reconnection retry speculation)
-set(headers_of_session batch cursor detail/row_source
+set(headers_of_io asio tls uv)
+set(headers_of_session batch cursor observer detail/row_source
     config cql fmt options session statement stream subscription trace detail/page_cursor)
 set(headers_of_server testing/faults testing/options)
 set(headers_of_testing testing)
 
 # Only these public headers may include a heavy library, and no other header may include them.
-set(opt_in_headers "^cql/(boost_uuid|fmt|multiprecision)\\.hpp$")
+set(opt_in_headers "^cql/(asio|boost_uuid|fmt|multiprecision|uv)\\.hpp$")
 set(heavy_libraries "^(boost/(asio|json|multiprecision|uuid)|openssl/|spdlog/|fmt/|uv\\.h)")
 set(outside_world "^(boost/asio|thread$|sys/socket\\.h|sys/epoll\\.h|netdb\\.h|uv\\.h)")
 

@@ -10,6 +10,7 @@
 #include "io/asio/asio_runtime.hpp"
 #include "io/sim/simulator.hpp"
 #include "support/catch.hpp"
+#include "support/hosts.hpp"
 
 using namespace cql;
 using namespace std::chrono_literals;
@@ -18,6 +19,14 @@ namespace {
 
 struct on_asio {
     static std::shared_ptr<io::runtime> make() { return io::make_asio_runtime(); }
+};
+
+struct on_shared_asio {
+    static std::shared_ptr<io::runtime> make() { return test::asio_on_four_threads(); }
+};
+
+struct on_libuv {
+    static std::shared_ptr<io::runtime> make() { return test::libuv_on_a_thread(); }
 };
 
 struct on_simulator {
@@ -169,7 +178,8 @@ std::string pattern(std::size_t size) {
 
 }  // namespace
 
-TEMPLATE_TEST_CASE("a turn runs its tasks in order, then its end", "[reactor]", on_asio, on_simulator) {
+TEMPLATE_TEST_CASE("a turn runs its tasks in order, then its end", "[reactor]", on_asio, on_shared_asio,
+                   on_libuv, on_simulator) {
     rig r{TestType::make()};
     function_task at_end{[&] { r.note("end"); }};
     bool was_current = false;
@@ -187,7 +197,8 @@ TEMPLATE_TEST_CASE("a turn runs its tasks in order, then its end", "[reactor]", 
     CHECK(detail::executor::current() == nullptr);
 }
 
-TEMPLATE_TEST_CASE("deadlines fire in order, and never early", "[reactor]", on_asio, on_simulator) {
+TEMPLATE_TEST_CASE("deadlines fire in order, and never early", "[reactor]", on_asio, on_shared_asio, on_libuv,
+                   on_simulator) {
     rig r{TestType::make()};
     io::instant start;
     r.run_until(
@@ -211,7 +222,8 @@ TEMPLATE_TEST_CASE("deadlines fire in order, and never early", "[reactor]", on_a
     CHECK(elapsed >= 6ms);
 }
 
-TEMPLATE_TEST_CASE("bytes arrive in order, both ways, before the close", "[reactor]", on_asio, on_simulator) {
+TEMPLATE_TEST_CASE("bytes arrive in order, both ways, before the close", "[reactor]", on_asio, on_shared_asio,
+                   on_libuv, on_simulator) {
     rig r{TestType::make()};
     peer& client = r.open();
     r.run_until(
@@ -233,7 +245,8 @@ TEMPLATE_TEST_CASE("bytes arrive in order, both ways, before the close", "[react
     CHECK_FALSE(r.server->closed);
 }
 
-TEMPLATE_TEST_CASE("a large write waits in the backlog and drains", "[reactor]", on_asio, on_simulator) {
+TEMPLATE_TEST_CASE("a large write waits in the backlog and drains", "[reactor]", on_asio, on_shared_asio,
+                   on_libuv, on_simulator) {
     rig r{TestType::make()};
     peer& client = r.open();
     const std::string sent = pattern(std::size_t{16} << 20);
@@ -254,7 +267,7 @@ TEMPLATE_TEST_CASE("a large write waits in the backlog and drains", "[reactor]",
 }
 
 TEMPLATE_TEST_CASE("a paused stream backs up its peer, and loses nothing", "[reactor]", on_asio,
-                   on_simulator) {
+                   on_shared_asio, on_libuv, on_simulator) {
     rig r{TestType::make()};
     peer& client = r.open();
     const std::string sent = pattern(std::size_t{16} << 20);
@@ -276,7 +289,7 @@ TEMPLATE_TEST_CASE("a paused stream backs up its peer, and loses nothing", "[rea
 }
 
 TEMPLATE_TEST_CASE("a listener may destroy its stream, and hears no more", "[reactor]", on_asio,
-                   on_simulator) {
+                   on_shared_asio, on_libuv, on_simulator) {
     rig r{TestType::make()};
     peer& client = r.open();
     r.run_until(
@@ -289,7 +302,8 @@ TEMPLATE_TEST_CASE("a listener may destroy its stream, and hears no more", "[rea
     CHECK_FALSE(r.server->closed);
 }
 
-TEMPLATE_TEST_CASE("a port is taken while its acceptor lives", "[reactor]", on_asio, on_simulator) {
+TEMPLATE_TEST_CASE("a port is taken while its acceptor lives", "[reactor]", on_asio, on_shared_asio, on_libuv,
+                   on_simulator) {
     rig r{TestType::make()};
     endpoint bound;
     std::error_code second_bind;
@@ -320,7 +334,20 @@ TEMPLATE_TEST_CASE("a port is taken while its acceptor lives", "[reactor]", on_a
         [&] { return client->connected; });
 }
 
-TEMPLATE_TEST_CASE("names resolve later, never inside the call", "[reactor]", on_asio, on_simulator) {
+TEMPLATE_TEST_CASE("offloaded work runs outside the loop, and its sequel on it", "[reactor]", on_asio,
+                   on_shared_asio, on_libuv) {
+    std::vector<bool> was_on_loop;
+    {
+        rig r{TestType::make()};
+        const auto note = [&] { was_on_loop.push_back(detail::executor::current() != nullptr); };
+        r.run_until([&] { r.loop().offload(note, [&] { note(), r.note("done"); }); },
+                    [&] { return !r.log.empty(); });
+    }
+    CHECK(was_on_loop == std::vector{false, true});
+}
+
+TEMPLATE_TEST_CASE("names resolve later, never inside the call", "[reactor]", on_asio, on_shared_asio,
+                   on_libuv, on_simulator) {
     rig r{TestType::make()};
     r.run_until(
         [&] {
@@ -334,7 +361,7 @@ TEMPLATE_TEST_CASE("names resolve later, never inside the call", "[reactor]", on
 }
 
 TEMPLATE_TEST_CASE("a stopping loop finishes its tasks and takes no more", "[reactor]", on_asio,
-                   on_simulator) {
+                   on_shared_asio, on_libuv, on_simulator) {
     const auto host = TestType::make();
     const auto loop = host->start_loop(detail::logger{});
     const auto log = std::make_shared<detail::promise<strings>>(loop);

@@ -30,6 +30,31 @@ TEST_CASE("a connection string is read as people write it") {
     CHECK(cql::detail::parse_contact_points({"fe80::1"}).at(0).host == "fe80::1");
 }
 
+TEST_CASE("a password is taken whole, escaped or not") {
+    const std::string password = GENERATE("a@b", "a/b?c", "a:b&c=d,e", "a?b@c");
+    const cql::config config{"cqls://ada%40home:" + password + "@db1,db2/ks?tls_key_password=x@y"};
+    CHECK(config.values().credentials->user == "ada@home");
+    CHECK(config.values().credentials->password == password);
+    CHECK(config.values().contact_points == std::vector<std::string>{"db1", "db2"});
+    CHECK(config.values().tls->key_password == "x@y");
+}
+
+TEST_CASE("a config prints as its connection string, without the secrets") {
+    const std::string every_setting =
+        "@a,b:9142/"
+        "k%20s?dc=e%26u&protocol=4&compression=lz4&schema_keyspaces=a,b&idempotent=true&consistency=one"
+        "&serial_consistency=local_serial&page_size=7&timeout=2s&connect_timeout=1500ms&heartbeat_interval=1m"
+        "&schema_agreement_timeout=3s&refresh_interval=1h&connect_in_background=true&retry_budget=0.25"
+        "&connections_per_node=2&request_budget=1000&max_request_size=100&requests_per_connection=9&io_"
+        "threads=3"
+        "&slow_query_threshold=50ms&tls_ca=/etc/ca.pem&tls_certificate=c.pem&tls_key=k.pem&tls_server_name=db"
+        "&tls_verify=chain&tls_key_password=";
+    CHECK(to_string(cql::config{"cqls://ada:hunter2" + every_setting + "hunter3"}) ==
+          "cqls://ada:***" + every_setting + "***");
+    CHECK(to_string(cql::config{}) == "cql://127.0.0.1");
+    CHECK(to_string(cql::config{}.tls({.key = cql::pem::text("hunter4")})) == "cqls://127.0.0.1?tls_key=***");
+}
+
 TEST_CASE("a bad connection string or setting is refused with its cause") {
     const auto [text, cause] = GENERATE(table<const char*, const char*>({
         {"127.0.0.1", "must start with cql://"},
@@ -39,15 +64,25 @@ TEST_CASE("a bad connection string or setting is refused with its cause") {
         {"cql://[::1", "[IPv6 address]:port"},
         {"cql://127.0.0.1/a/b", "only a keyspace"},
         {"cql://127.0.0.1/a%2", "two hexadecimal digits"},
-        {"cql://127.0.0.1?timout=2s", "no setting \"timout\""},
+        {"cql://127.0.0.1?timout=2s", "no setting \"timout\"; did you mean timeout?"},
+        {"cql://127.0.0.1?local_datacenter=eu", "did you mean dc?"},
+        {"cqls://127.0.0.1?tls_cert=a.pem", "did you mean tls_certificate?"},
+        {"cql://127.0.0.1?password=hunter2", "before the hosts"},
+        {"cql://127.0.0.1?tls_ca=a.pem", "needs cqls://"},
+        {"cqls://127.0.0.1?tls_verify=yes", "full, chain or none"},
+        {"cqls://127.0.0.1?tls_ca=/nowhere/ca.pem", "/nowhere/ca.pem cannot be read: No such file"},
+        {"cqls://127.0.0.1?tls_key_password=a&hunter2", "%26"},
+        {"cql://127.0.0.1?retry_budget=lots", "such as 0.1"},
         {"cql://127.0.0.1?timeout=2", "with a unit"},
         {"cql://127.0.0.1?timeout=9999999999h", "with a unit"},
         {"cql://127.0.0.1?timeout=0s", "above zero"},
         {"cql://127.0.0.1?dc", "has no value"},
         {"cql://127.0.0.1?io_threads=0", "io_threads must be from 1"},
         {"cql://127.0.0.1?serial_consistency=one", "serial or local_serial"},
-        {"cqls://127.0.0.1", "TLS"},
-        {"cql://ada:hunter2@127.0.0.1", "logins"},
+        {"cql://ada@127.0.0.1", "both a user and a password"},
+        {"cql://ada:hunter2", "port from 1 to 65535"},
+        {"cql://ada:hunter2%@127.0.0.1", "%25"},
+        {"ada:hunter2@127.0.0.1", "must start with cql://"},
     }));
     const cql::error failure = failure_of(cql::connect(text));
     check_error(failure, cql::errc::bad_config, {cause});

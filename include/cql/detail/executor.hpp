@@ -49,6 +49,11 @@ public:
     /// Blocks a thread that is not a loop. A simulated loop runs its simulator instead.
     virtual void wait(wakeup& event, std::optional<std::chrono::nanoseconds> limit) { event.sleep(limit); }
 
+    /// True on a thread that the loop needs in order to run, also outside the loop's own calls.
+    [[nodiscard]] virtual bool needs_this_thread() const noexcept { return false; }
+    /// False for the application's executor behind `future::via`, which nothing may bypass.
+    [[nodiscard]] bool is_loop() const noexcept { return is_loop_; }
+
     /// True in a forked child, where the loop's thread does not exist.
     [[nodiscard]] virtual bool lost_in_fork() const noexcept { return false; }
 
@@ -56,6 +61,8 @@ public:
     virtual void report(std::string_view problem) const noexcept = 0;
 
 protected:
+    explicit executor(bool is_loop = true) noexcept : is_loop_{is_loop} {}
+
     /// Makes a loop `current()` for a scope.
     class activation {
     public:
@@ -70,6 +77,7 @@ protected:
 
 private:
     static constinit thread_local executor* running;
+    bool is_loop_;
 };
 
 }  // namespace cql::detail

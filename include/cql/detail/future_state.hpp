@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -137,6 +138,10 @@ private:
     future_state<T>& state_;
     Function function_;
 };
+
+using submitter = std::function<void(std::function<void()>)>;
+/// The home of a future that `via` made, from one whose home was `loop`.
+[[nodiscard]] ref<executor> make_foreign_executor(submitter submit, ref<executor> loop);
 
 [[noreturn]] void throw_empty_future();
 /// What a future holds when its producer went away without an outcome.

@@ -17,7 +17,16 @@
 
 namespace cql::testing {
 
-enum class request_kind : std::uint8_t { options, startup, register_events, query, prepare, execute, batch };
+enum class request_kind : std::uint8_t {
+    options,
+    startup,
+    register_events,
+    query,
+    prepare,
+    execute,
+    batch,
+    auth_response
+};
 
 /// A request as a node decoded it. What its kind does not carry keeps its default.
 struct received_request {

@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include <cql/authentication.hpp>
 #include <cql/inet.hpp>
+#include <cql/tls.hpp>
 #include <cql/token.hpp>
 #include <cql/wire.hpp>
 
@@ -30,6 +32,8 @@ struct node_options {
     bool refuses_in_own_version = false;
     /// If false, SUPPORTED lists no compression, and a STARTUP that asks for any is rejected.
     bool offers_compression = true;
+    /// Overrides the cluster's.
+    std::optional<tls_options> tls;
 };
 
 struct cluster_options {
@@ -48,6 +52,14 @@ struct cluster_options {
     std::chrono::nanoseconds trace_delay{};
     /// CQL statements with semicolons between them, which run before any client is served.
     std::string init_script;
+    /// If set, nodes speak only TLS, with this `certificate` and `key`. With a `ca`, they demand a client
+    /// certificate from it.
+    std::optional<tls_options> tls;
+    /// If set, clients must log in with these.
+    std::optional<credentials> login;
+    /// The contact point is then a proxy, which needs `tls`, and the nodes advertise addresses in 10.0.0.0/8.
+    /// It passes a client to the node whose host id is its server name, or for another name to any that runs.
+    bool sni_proxy = false;
 };
 
 }  // namespace cql::testing

@@ -1,5 +1,7 @@
 #include "server/front/connection.hpp"
 
+#include "server/rejection.hpp"
+
 namespace cql::server {
 namespace {
 
@@ -22,7 +24,7 @@ connection::connection(shared_state& shared, coordinator& node, const testing::n
     : shared_{shared},
       node_{node.node()},
       id_{id},
-      conversation_{node, options},
+      conversation_{node, options, shared.login},
       on_end_{std::move(on_end)},
       socket_{std::move(socket)} {
     socket_->start(*this);
@@ -43,6 +45,13 @@ void connection::release_held() {
 }
 
 void connection::on_read(std::size_t size) {
+    // A TLS greeting, taken for a frame, would announce a body that never comes.
+    constexpr std::byte tls_handshake{0x16};
+    if (!std::exchange(has_read_, true) && space_.front() == tls_handshake) {
+        send(0, conversation_.refuse(rejection(errc::protocol_error, "This port does not take TLS")));
+        flush();
+        return end();
+    }
     reader_.commit(size);
     serve_input();
 }
@@ -102,13 +111,15 @@ connection::kept_reply connection::apply_and_keep(const call& asked) {
 
 void connection::add_frame(const protocol::frame_header& header, const auto& write_body) {
     if (silent_) return;
-    const bool gets_ready = !ready_ && header.opcode == protocol::opcode::ready && conversation_.is_started();
+    const bool gets_ready =
+        !ready_ && conversation_.is_started() &&
+        (header.opcode == protocol::opcode::ready || header.opcode == protocol::opcode::authenticate);
     if (gets_ready) {
         ready_ = true;
         reader_.set_compression(conversation_.compression());
         writer_.set_compression(conversation_.compression());
     }
-    // READY itself is compressed before v5, and on v5 is the last bare frame in either direction.
+    // The answer to STARTUP is compressed before v5, and on v5 is the last bare frame in either direction.
     writer_.add(header, write_body);
     if (gets_ready && conversation_.version() >= protocol_version::v5) {
         reader_.start_segments();

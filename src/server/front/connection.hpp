@@ -38,7 +38,7 @@ private:
         byte_buffer body;
     };
 
-    std::span<std::byte> read_space() override { return reader_.space(); }
+    std::span<std::byte> read_space() override { return space_ = reader_.space(); }
     void on_read(std::size_t size) override;
     void on_closed(std::error_code cause) override;
 
@@ -79,8 +79,10 @@ private:
     conversation conversation_;
     protocol::frame_reader reader_;
     protocol::frame_writer writer_;
+    std::span<std::byte> space_;  ///< Of the latest read.
     std::size_t unwritten_answers_ = 0;
     bool ready_ = false;  ///< STARTUP has been answered.
+    bool has_read_ = false;
     bool silent_ = false;
     bool paused_ = false;
     bool closing_ = false;

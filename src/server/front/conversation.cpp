@@ -53,14 +53,18 @@ reply conversation::answer(const request& incoming, coordinator::rows wanted) {
         reject(errc::protocol_error, "Unexpected message: {}",
                started_ ? "the connection is already initialized" : "expecting STARTUP or OPTIONS");
     }
+    if (awaits_login_ != (incoming.kind == request_kind::auth_response))
+        reject(errc::protocol_error, "Unexpected message: {}",
+               awaits_login_ ? "expecting AUTH_RESPONSE" : "no login was asked for");
     switch (incoming.kind) {
-        case request_kind::startup: start(incoming.body); return {opcode::ready};
+        case request_kind::startup: return start(incoming.body);
+        case request_kind::auth_response: return log_in(incoming.body);
         case request_kind::register_events: register_events(incoming.body); return {opcode::ready};
         default: return node_.serve(incoming, keyspace_, wanted);
     }
 }
 
-void conversation::start(bytes_view options) {
+reply conversation::start(bytes_view options) {
     detail::byte_reader in{options};
     bool has_cql_version = false;
     cql::compression chosen = cql::compression::none;
@@ -71,6 +75,23 @@ void conversation::start(bytes_view options) {
     if (!has_cql_version) reject(errc::protocol_error, "Missing value CQL_VERSION in STARTUP message");
     compression_ = chosen;
     started_ = true;
+    awaits_login_ = login_.has_value();
+    if (!awaits_login_) return {opcode::ready};
+    body_.truncate(0);
+    body_.write_string("org.apache.cassandra.auth.PasswordAuthenticator");
+    return {opcode::authenticate, body_.view()};
+}
+
+/// SASL PLAIN: an identity to act as, which is ignored, the user and the password, with NULs between them.
+reply conversation::log_in(bytes_view response) {
+    const std::string_view token = detail::as_text(detail::byte_reader{response}.read_cell().bytes());
+    const std::string_view given = token.substr(token.find('\0') + 1);
+    if (login_ && (given == token || given != login_->user + '\0' + login_->password))
+        reject(errc::bad_credentials, "The user name or the password is incorrect");
+    awaits_login_ = false;
+    body_.truncate(0);
+    body_.write(std::int32_t{-1});
+    return {opcode::auth_success, body_.view()};
 }
 
 compression conversation::compression_for(std::string_view name) const {

@@ -15,8 +15,9 @@ namespace cql::server {
 /// socket. Each reply is valid until the next call to any conversation of the node.
 class conversation {
 public:
-    conversation(coordinator& node, const testing::node_options& options) noexcept
-        : node_{node}, options_{options} {}
+    conversation(coordinator& node, const testing::node_options& options,
+                 const std::optional<credentials>& login) noexcept
+        : node_{node}, options_{options}, login_{login} {}
 
     /// The client's once it has sent a frame in one that is supported, and until then the highest.
     [[nodiscard]] protocol_version version() const noexcept { return version_.value_or(highest()); }
@@ -42,14 +43,17 @@ private:
     [[nodiscard]] protocol_version highest() const noexcept { return *options_.max_protocol; }
     [[nodiscard]] cql::compression compression_for(std::string_view name) const;
     void agree_on_version(std::uint8_t version_byte);
-    void start(bytes_view options);
+    [[nodiscard]] reply start(bytes_view options);
+    [[nodiscard]] reply log_in(bytes_view response);
     void register_events(bytes_view types);
 
     coordinator& node_;
     const testing::node_options& options_;
+    const std::optional<credentials>& login_;
     std::optional<protocol_version> version_;
     cql::compression compression_ = cql::compression::none;
     bool started_ = false;
+    bool awaits_login_ = false;
     std::string keyspace_;
     std::set<std::string, std::less<>> events_;
     request request_;

@@ -1,10 +1,14 @@
 #include "server/front/node_server.hpp"
 
+#include "io/tls/secure_stream.hpp"
+
 namespace cql::server {
 
 void node_server::start(const endpoint& address) {
-    acceptor_ = shared_.loop.listen(
-        address, [this](std::unique_ptr<io::stream> socket) { accept(std::move(socket)); });
+    acceptor_ = shared_.loop.listen(address, [this](std::unique_ptr<io::stream> socket) {
+        accept(tls_ ? std::make_unique<io::tls::secure_stream>(shared_.loop, *tls_, std::move(socket))
+                    : std::move(socket));
+    });
 }
 
 void node_server::stop() noexcept {

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 
+#include "io/tls/context.hpp"
 #include "server/front/connection.hpp"
 
 namespace cql::server {
@@ -11,8 +12,10 @@ namespace cql::server {
 class node_server {
 public:
     /// It is stopped until `start`. `options` must have a `max_protocol`.
-    node_server(shared_state& shared, std::size_t index, testing::node_options options) noexcept
-        : shared_{shared}, options_{std::move(options)}, coordinator_{shared, index} {}
+    node_server(shared_state& shared, std::size_t index, testing::node_options options)
+        : shared_{shared}, options_{std::move(options)}, coordinator_{shared, index} {
+        if (options_.tls) tls_.emplace(*options_.tls, io::tls::role::server);
+    }
     node_server(const node_server&) = delete;
     node_server& operator=(const node_server&) = delete;
 
@@ -26,13 +29,14 @@ public:
     [[nodiscard]] prepared_cache& statements() noexcept { return coordinator_.statements(); }
     void push(const event& news);
     void release_held();
-
-private:
+    /// Serves a client, behind any TLS.
     void accept(std::unique_ptr<io::stream> socket);
 
+private:
     shared_state& shared_;
     testing::node_options options_;
     coordinator coordinator_;
+    std::optional<io::tls::context> tls_;
     std::map<std::size_t, connection> connections_;
     std::unique_ptr<io::acceptor> acceptor_;
 };

@@ -26,6 +26,7 @@ request_kind kind_of(opcode code) {
         case opcode::prepare: return request_kind::prepare;
         case opcode::execute: return request_kind::execute;
         case opcode::batch: return request_kind::batch;
+        case opcode::auth_response: return request_kind::auth_response;
         default: reject(errc::protocol_error, "Unexpected message with opcode {}", static_cast<int>(code));
     }
 }

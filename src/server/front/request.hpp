@@ -42,7 +42,8 @@ struct request {
     cql::compression compression = cql::compression::none;
     bool traced = false;
     std::map<std::string, blob> custom_payload;
-    bytes_view body;  ///< Behind any custom payload. STARTUP and REGISTER are not decoded further.
+    bytes_view
+        body;  ///< Behind any custom payload. STARTUP, REGISTER and AUTH_RESPONSE are not decoded further.
 
     std::string_view text;          ///< Of QUERY and PREPARE.
     std::string_view keyspace;      ///< Empty unless it overrides the connection's.

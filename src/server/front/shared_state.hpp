@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 
+#include <cql/authentication.hpp>
 #include <cql/schema_change.hpp>
 
 #include "io/reactor.hpp"
@@ -25,6 +26,7 @@ struct shared_state {
     std::function<void(const schema_change&)> announce;
     server::monitor monitor;
     std::size_t connections_accepted = 0;
+    std::optional<credentials> login;
 };
 
 }  // namespace cql::server

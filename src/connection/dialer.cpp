@@ -1,0 +1,87 @@
+#include "connection/dialer.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "io/tls/secure_stream.hpp"
+
+namespace cql::detail {
+namespace {
+
+/// Neither SNI nor a certificate has the dot that makes a name absolute.
+std::string without_final_dot(std::string name) {
+    if (name.ends_with('.')) name.pop_back();
+    return name;
+}
+
+}  // namespace
+
+tls_settings::tls_settings(const tls_options& options, std::vector<std::string> contact_names)
+    : context{options, io::tls::role::client},
+      names{std::move(contact_names)},
+      has_own_name{!options.server_name.empty()} {
+    if (has_own_name) names.insert(names.begin(), options.server_name);
+}
+
+io::tls::identity tls_settings::identity_of(const destination& target, const inet& dialled) const {
+    io::tls::identity wanted{.addresses = {dialled}};
+    if (target.advertised && target.advertised->address != dialled &&
+        !target.advertised->address.is_unspecified())
+        wanted.addresses.push_back(target.advertised->address);
+    const auto add = [&](const std::string& given) {
+        if (const std::optional<inet> numeric = inet::parse(given)) {
+            if (std::ranges::count(wanted.addresses, *numeric) == 0) wanted.addresses.push_back(*numeric);
+        } else if (const std::string name = without_final_dot(given);
+                   !name.empty() && std::ranges::count(wanted.names, name) == 0) {
+            wanted.names.push_back(name);
+        }
+    };
+    // In the order in which they suit SNI.
+    if (target.gateway) add(target.gateway->server_name);
+    if (has_own_name) add(names.front());
+    add(target.gateway ? target.gateway->host : target.contact_name);
+    for (const std::string& name : names) add(name);
+    if (!wanted.names.empty()) wanted.server_name = wanted.names.front();
+    return wanted;
+}
+
+void dialer::dial() {
+    hang_up();
+    if (!target_.gateway) return open(target_.address);
+    if (const std::optional<inet> numeric = inet::parse(target_.gateway->host))
+        return open({*numeric, target_.gateway->port});
+
+    resolving_ = std::make_shared<dialer*>(this);
+    loop_.resolve(target_.gateway->host,
+                  [wanted = std::weak_ptr{resolving_}](expected<std::vector<inet>> found) {
+                      if (wanted.expired()) return;
+                      dialer& self = **wanted.lock();
+                      if (!found) return self.listener_.on_failed(found.error());
+                      self.untried_ = *std::move(found);
+                      // So that the instances of a proxy share the connections.
+                      std::ranges::shuffle(self.untried_, std::mt19937_64{self.loop_.random_seed()});
+                      self.dial_next_address();
+                  });
+}
+
+bool dialer::dial_next_address() {
+    if (untried_.empty()) return false;
+    open({untried_.back(), target_.gateway->port});
+    untried_.pop_back();
+    return true;
+}
+
+void dialer::open(const endpoint& address) {
+    stream_ = tls_
+                  ? std::make_unique<io::tls::secure_stream>(
+                        loop_, tls_->context, address, tls_->identity_of(target_, address.address), listener_)
+                  : loop_.connect(address, listener_);
+}
+
+void dialer::hang_up() noexcept {
+    resolving_.reset();
+    untried_.clear();
+    stream_.reset();
+}
+
+}  // namespace cql::detail
