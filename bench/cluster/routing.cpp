@@ -50,8 +50,10 @@ std::vector<cql::token> random_tokens(std::size_t count) {
 int main(int argc, char** argv) {
     if (argc != 3) return EXIT_FAILURE;
     std::vector<cql::detail::ring_member> members(std::stoul(argv[1]));
-    for (std::size_t index = 0; index < members.size(); ++index)
-        members[index] = {{.datacenter = "dc1", .rack = std::to_string(index % 3)}, random_tokens(256)};
+    for (std::size_t index = 0; index < members.size(); ++index) {
+        members[index].node = {.datacenter = "dc1", .rack = std::to_string(index % 3)};
+        members[index].tokens = random_tokens(256);
+    }
     const auto cluster = std::make_shared<cql::detail::snapshot>();
     cluster->ring = std::make_shared<const cql::detail::ring>(members);
     const cql::detail::placement placed{cluster->ring, {{"class", "NetworkTopologyStrategy"}, {"dc1", "3"}}};

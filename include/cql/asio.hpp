@@ -45,8 +45,10 @@ void start_asio_operation(future<T> pending, Handler handler) {
             asio::get_associated_cancellation_slot(handler).clear();
             std::move(handler)(std::move(outcome));
         };
-        // Posting to the executor that stands for "none" would start Asio's own threads.
-        if constexpr (std::is_same_v<asio::associated_executor_t<Handler>, asio::system_executor>) {
+        // Posting to the executor that stands for "none", or to that of use_future, would start Asio's own
+        // threads.
+        if constexpr (std::is_same_v<asio::associated_executor_t<Handler>, asio::system_executor> ||
+                      requires(Handler own) { own.get_future(); }) {
             complete();
         } else {
             asio::post(work.get_executor(), asio::bind_allocator(allocator, std::move(complete)));

@@ -269,8 +269,9 @@ template <class T>
 template <class Executor>
 future<T> future<T>::via(Executor executor) {
     auto submit = [executor = std::move(executor)](std::function<void()> work) mutable {
-        if constexpr (requires { executor.execute(std::move(work)); }) {
-            executor.execute(std::move(work));
+        // Asio's, found by its arguments. Unlike `execute`, it never runs the work at once.
+        if constexpr (requires { post(executor, std::move(work)); }) {
+            post(executor, std::move(work));
         } else {
             executor(std::move(work));
         }

@@ -32,6 +32,8 @@ public:
     [[nodiscard]] bool is_v6() const noexcept { return size_ == 16; }
     /// Whether this is 0.0.0.0 or ::.
     [[nodiscard]] bool is_unspecified() const noexcept { return bytes_ == decltype(bytes_){}; }
+    /// Whether this is ::1 or in 127.0.0.0/8.
+    [[nodiscard]] bool is_loopback() const noexcept;
     [[nodiscard]] bytes_view bytes() const noexcept { return {bytes_.data(), size_}; }
 
     friend auto operator<=>(const inet&, const inet&) = default;

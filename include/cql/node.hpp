@@ -33,6 +33,7 @@ struct node {
     std::string rack;
     std::string release_version;
     bool is_contact_point = false;
+    std::string contact_name;  ///< The host name of the contact point that gave `endpoint`, if any.
     /// What the translator gave, if that is more than an address. `endpoint` is then the advertised one.
     std::optional<node_address> gateway;
     std::size_t index = 0;  ///< Its place in that snapshot's `metadata::nodes()`.

@@ -12,7 +12,7 @@
 
 namespace cql {
 
-/// A statement, batch or page as it starts. It has no value or literal.
+/// A statement, batch or page as it starts. It has no value or literal, if it is valid CQL.
 struct request_summary {
     std::string operation;  ///< Such as `SELECT` or `BATCH INSERT`; empty if the text is not CQL.
     std::string keyspace;   ///< That of the table, or else the session's.

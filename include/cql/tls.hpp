@@ -10,11 +10,16 @@ namespace cql {
 
 /// Certificates or a key, in PEM.
 struct pem {
-    /// It is read again, for new connections, whenever it has changed.
-    [[nodiscard]] static pem file(std::string path) { return {.path = std::move(path)}; }
-    [[nodiscard]] static pem text(std::string content) { return {.content = std::move(content)}; }
+    /// It is read again, for new connections, whenever it has changed. These two throw `errc::bad_config` for
+    /// an empty string, which would otherwise mean "the default".
+    [[nodiscard]] static pem file(std::string path);
+    [[nodiscard]] static pem text(std::string content);
 
     [[nodiscard]] bool empty() const noexcept { return path.empty() && content.empty(); }
+    /// A mistake, after which the path is a secret.
+    [[nodiscard]] bool has_pem_as_path() const noexcept {
+        return path.find("-----BEGIN") != std::string::npos;
+    }
 
     std::string path;
     std::string content;
@@ -26,7 +31,8 @@ enum class tls_verification : std::uint8_t {
     none,   ///< Anyone can.
 };
 
-/// TLS 1.2 or 1.3. A node's certificate must name its address, a contact point, or `server_name`.
+/// TLS 1.2 or 1.3. A node's certificate must name its address, a contact point, or `server_name`. An
+/// address that a name resolved to counts only with a `ca`.
 struct tls_options {
     /// The authorities to trust; without any, the system's.
     pem ca;

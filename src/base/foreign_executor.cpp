@@ -12,15 +12,18 @@ public:
         : executor{false}, submit_{std::move(submit)}, loop_{std::move(loop)} {}
 
     bool post(task& work) noexcept override {
+        // A blocked thread may be the executor's only one.
+        if (dynamic_cast<wakeup*>(&work)) return false;
         try {
             submit_([&work] { work.run(); });
             return true;
         } catch (...) {
-            report("an executor threw, so its work runs on the loop: " +
+            report("an executor threw, so its work runs on the loop: {}",
                    error::from_current_exception().redacted());
             return false;
         }
     }
+    [[nodiscard]] executor* loop() noexcept override { return loop_ ? loop_->loop() : nullptr; }
     /// It is never `current()`.
     void at_turn_end(task& work) noexcept override { work.run(); }
 
@@ -31,8 +34,8 @@ public:
         return loop_ && loop_->needs_this_thread();
     }
     [[nodiscard]] bool lost_in_fork() const noexcept override { return loop_ && loop_->lost_in_fork(); }
-    void report(std::string_view problem) const noexcept override {
-        loop_ ? loop_->report(problem) : logger{}.warn("{}", problem);
+    void report(const char* kind, std::string_view detail) const noexcept override {
+        loop_ ? loop_->report(kind, detail) : logger{}.warn(fmt::runtime(kind), detail);
     }
 
 private:

@@ -102,9 +102,8 @@ void future_state_base::cancel_followed() noexcept {
     if (const pin awaited{followed_.exchange(nullptr)}) awaited->cancel();
 }
 
-void future_state_base::adopt_home(executor* loop) noexcept {
-    if (loop && !home() && loop->is_loop())
-        home_.store(ref<executor>{loop}.detach(), std::memory_order_release);
+void future_state_base::adopt_home(executor* other) noexcept {
+    if (other && !home()) home_.store(ref<executor>{other->loop()}.detach(), std::memory_order_release);
 }
 
 void future_state_base::publish() noexcept {
@@ -167,16 +166,16 @@ void future_state_base::abandon() noexcept {
 
 void future_state_base::discard() noexcept {
     if (const error* const unread = failure(); unread && unread->code() != errc::cancelled)
-        report("nobody read this failure: " + unread->redacted());
+        report("nobody read this failure: {}", unread->redacted());
     release();
 }
 
 void future_state_base::report_callback_exception() const noexcept {
-    report("a callback threw: " + error::from_current_exception().redacted());
+    report("a callback threw: {}", error::from_current_exception().redacted());
 }
 
-void future_state_base::report(const std::string& problem) const noexcept {
-    home() ? home()->report(problem) : logger{}.warn("{}", problem);
+void future_state_base::report(const char* kind, std::string_view detail) const noexcept {
+    home() ? home()->report(kind, detail) : logger{}.warn(fmt::runtime(kind), detail);
 }
 
 void throw_empty_future() {

@@ -17,6 +17,15 @@ std::optional<inet> inet::parse(std::string_view text) {
     return parsed;
 }
 
+bool inet::is_loopback() const noexcept {
+    constexpr decltype(bytes_) v6_loopback = [] {
+        decltype(bytes_) address{};
+        address.back() = std::byte{1};
+        return address;
+    }();
+    return is_v6() ? bytes_ == v6_loopback : bytes_.front() == std::byte{127};
+}
+
 std::string to_string(const inet& address) {
     std::array<char, INET6_ADDRSTRLEN> text{};
     inet_ntop(address.is_v6() ? AF_INET6 : AF_INET, address.bytes().data(), text.data(), text.size());

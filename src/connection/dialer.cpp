@@ -19,15 +19,19 @@ std::string without_final_dot(std::string name) {
 tls_settings::tls_settings(const tls_options& options, std::vector<std::string> contact_names)
     : context{options, io::tls::role::client},
       names{std::move(contact_names)},
-      has_own_name{!options.server_name.empty()} {
+      has_own_name{!options.server_name.empty()},
+      has_own_authority{!options.ca.empty()} {
     if (has_own_name) names.insert(names.begin(), options.server_name);
 }
 
 io::tls::identity tls_settings::identity_of(const destination& target, const inet& dialled) const {
-    io::tls::identity wanted{.addresses = {dialled}};
-    if (target.advertised && target.advertised->address != dialled &&
-        !target.advertised->address.is_unspecified())
-        wanted.addresses.push_back(target.advertised->address);
+    io::tls::identity wanted;
+    // Whoever forges an answer from DNS can get a public certificate for the address in it.
+    const bool came_from_dns = target.gateway || !target.contact_name.empty();
+    if (has_own_authority || !came_from_dns) wanted.addresses.push_back(dialled);
+    if (const auto& own = target.advertised;
+        own && own->address != dialled && !own->address.is_unspecified() && !own->address.is_loopback())
+        wanted.addresses.push_back(own->address);
     const auto add = [&](const std::string& given) {
         if (const std::optional<inet> numeric = inet::parse(given)) {
             if (std::ranges::count(wanted.addresses, *numeric) == 0) wanted.addresses.push_back(*numeric);

@@ -14,12 +14,14 @@ namespace cql::detail {
 
 /// Where one connection goes.
 struct destination {
-    static destination of(const node& member) { return {member.endpoint, member.advertised, member.gateway}; }
+    static destination of(const node& member) {
+        return {member.endpoint, member.advertised, member.gateway, member.contact_name};
+    }
 
     endpoint address;  ///< What it is known by, and dialled unless there is a gateway.
     std::optional<endpoint> advertised;
     std::optional<node_address> gateway;
-    std::string contact_name;  ///< The one that gave `address`, if any.
+    std::string contact_name;  ///< The host name that gave `address`, if any.
 };
 
 /// A session's way of using TLS.
@@ -31,6 +33,7 @@ struct tls_settings {
     mutable io::tls::context context;
     std::vector<std::string> names;  ///< Those that any node may have; the first is the usual one for SNI.
     bool has_own_name;               ///< The first was configured as such.
+    bool has_own_authority;
 };
 
 /// Opens streams to a destination: it resolves the name, if there is one, and adds TLS, if there is any.

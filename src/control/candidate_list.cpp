@@ -31,8 +31,9 @@ void candidate_list::next(handler take) {
 
 void candidate_list::resolve(std::size_t index, handler take) {
     const auto add = [this](const inet& address, const contact_point& given) {
-        offer({.address = contact_addresses_.emplace_back(endpoint{address, given.port}),
-               .contact_name = given.host});
+        const std::string name = inet::parse(given.host) ? "" : given.host;
+        offer(contact_addresses_.emplace_back(
+            destination{.address = {address, given.port}, .contact_name = name}));
     };
     for (; index < contacts_.size(); ++index) {
         const std::optional<inet> numeric = inet::parse(contacts_[index].host);

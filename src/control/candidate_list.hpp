@@ -33,7 +33,7 @@ public:
     void next(handler take);
 
     /// What the contact points were last resolved to.
-    [[nodiscard]] const std::vector<endpoint>& contact_addresses() const noexcept {
+    [[nodiscard]] const std::vector<destination>& contact_addresses() const noexcept {
         return contact_addresses_;
     }
     /// The names that could not be resolved then.
@@ -45,7 +45,7 @@ private:
 
     io::reactor& loop_;
     std::vector<contact_point> contacts_;
-    std::vector<endpoint> contact_addresses_;
+    std::vector<destination> contact_addresses_;
     std::vector<error> unresolved_;
     std::deque<destination> queue_;
     std::vector<destination> last_resort_;

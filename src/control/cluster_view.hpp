@@ -15,7 +15,7 @@ struct table_reading {
     bool has_nodes = false;  ///< If so, the answers to `membership_queries` come first.
     std::vector<schema_scope> scopes;
     destination dialled;
-    std::vector<endpoint> contact_points;
+    std::vector<destination> contact_points;
 };
 
 /// What the system tables have said so far. Cheap to copy; both parts are null until the first reading.

@@ -102,9 +102,12 @@ void control_connection::on_round_failed() {
     if (!known_.cluster) {
         listener_.on_start_failed(cause);
         if (!settings_.keeps_trying) return;
-        if (failed_rounds_ == 0) loop_.log().warn("waiting for the cluster: {}", cause.redacted());
-    } else if (failed_rounds_ == 1)
-        loop_.log().warn("cannot follow the cluster's changes: {}", cause.redacted());
+    }
+    if (std::exchange(logged_failure_, cause.code()) != cause.code()) {
+        loop_.log().warn("{}: {}",
+                         known_.cluster ? "cannot follow the cluster's changes" : "waiting for the cluster",
+                         cause.redacted());
+    }
     loop_.schedule(round_timer_, listener_.reconnection_delay(++failed_rounds_));
 }
 
@@ -117,6 +120,7 @@ void control_connection::move_on(const error& cause) {
 
     if (std::exchange(established_, false)) {
         failed_rounds_ = 1;
+        logged_failure_.clear();
         return loop_.schedule(round_timer_, listener_.reconnection_delay(failed_rounds_));
     }
     failures_.push_back({lost->peer(), cause});

@@ -101,6 +101,7 @@ private:
     candidate_list candidates_;
     std::vector<node_failure> failures_;  ///< Of this round.
     std::size_t failed_rounds_ = 0;
+    std::error_code logged_failure_;  ///< Of a round in this outage.
     ref<connection> link_;
     bool registered_ = false;
     bool established_ = false;  ///< This connection has given a snapshot.

@@ -71,7 +71,7 @@ std::vector<system_query> membership_queries(bool has_peers_v2) {
 }
 
 membership read_membership(std::span<const table_rows> tables, const destination& dialled,
-                           std::span<const endpoint> contact_points, const address_translator& translate) {
+                           std::span<const destination> contact_points, const address_translator& translate) {
     membership found;
     // For tables that have no ports. It must not be one that the translator gave.
     const endpoint usual = translate ? dialled.advertised.value_or(dialled.address) : dialled.address;
@@ -89,8 +89,10 @@ membership read_membership(std::span<const table_rows> tables, const destination
             translate_address(self, translate);
         } else {
             self.endpoint = dialled.address;
+            self.contact_name = dialled.contact_name;
         }
-        self.is_contact_point = std::ranges::count(contact_points, dialled.address) != 0;
+        self.is_contact_point =
+            std::ranges::count(contact_points, dialled.address, &destination::address) != 0;
     } catch (const error& problem) {
         throw error{errc::connect_failed,
                     fmt::format("cannot use the node's system.local: {}", problem.what())};
@@ -119,8 +121,10 @@ membership read_membership(std::span<const table_rows> tables, const destination
     std::ranges::stable_sort(found.members, {}, host_id);
     found.members.erase(std::ranges::unique(found.members, {}, host_id).begin(), found.members.end());
     for (ring_member& member : found.members) {
-        if (std::ranges::count(contact_points, member.node.endpoint) != 0)
-            member.node.is_contact_point = true;
+        const auto contact = std::ranges::find(contact_points, member.node.endpoint, &destination::address);
+        if (contact == contact_points.end()) continue;
+        member.node.is_contact_point = true;
+        member.node.contact_name = contact->contact_name;
     }
     return found;
 }

@@ -26,7 +26,7 @@ struct membership {
 /// `dialled` is where the node was reached. Without a translator, that is better known than what it says of
 /// itself. Throws if its own row is of no use.
 [[nodiscard]] membership read_membership(std::span<const table_rows> tables, const destination& dialled,
-                                         std::span<const endpoint> contact_points,
+                                         std::span<const destination> contact_points,
                                          const address_translator& translate);
 
 /// The queries whose rows `schema_versions_agree` takes, in order.

@@ -72,9 +72,9 @@ void reactor::at_turn_end(detail::task& work) noexcept {
     request_turn();
 }
 
-void reactor::report(std::string_view problem) const noexcept {
+void reactor::report(const char* kind, std::string_view detail) const noexcept {
     // In a forked child the logger's lock may be held by a thread that is gone.
-    if (!lost_in_fork()) log_.warn("{}", problem);
+    if (!lost_in_fork()) log_.warn(fmt::runtime(kind), detail);
 }
 
 void reactor::offload(std::function<void()> work, std::function<void()> done) {

@@ -30,7 +30,7 @@ public:
     /// The same for a function, which must not throw.
     bool post(std::function<void()> work);
     void at_turn_end(detail::task& work) noexcept final;
-    void report(std::string_view problem) const noexcept final;
+    void report(const char* kind, std::string_view detail) const noexcept final;
     [[nodiscard]] const detail::logger& log() const noexcept { return log_; }
 
     /// Fires `entry` at `due` or soon after, but only once the sockets have been read since `due`: an answer

@@ -30,6 +30,7 @@ ending_threads& endings() {
 }
 
 constinit std::atomic<unsigned> forks{0};
+constinit std::atomic<bool> exiting{false};
 
 void join_ending_threads() {
     // A callback that blocks, or that is the caller, must not hang the program.
@@ -72,9 +73,14 @@ void watch_process() {
         OPENSSL_init_crypto(OPENSSL_INIT_LOAD_CRYPTO_STRINGS, nullptr);
         endings();
         pthread_atfork(join_ending_threads, nullptr, forget_parents_threads);
-        return std::atexit(join_ending_threads);
+        return std::atexit([] {
+            join_ending_threads();
+            exiting = true;
+        });
     }();
 }
+
+bool is_exiting() noexcept { return exiting; }
 
 void expect_thread_end() noexcept {
     const std::lock_guard lock{endings().mutex};

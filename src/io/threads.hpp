@@ -14,6 +14,9 @@ namespace cql::io {
 /// Has `exit` and `fork` wait, briefly, for the loop threads that are ending. Nobody else joins them, and
 /// they would otherwise run their destructors, OpenSSL's among them, while the process takes itself apart.
 void watch_process();
+/// True once `exit` has done that. OpenSSL is then being cleaned up, although a global object may yet close a
+/// session.
+[[nodiscard]] bool is_exiting() noexcept;
 /// Once for each loop thread, before its `end_thread`.
 void expect_thread_end() noexcept;
 /// The last thing that a loop thread does, with its own handle.

@@ -25,10 +25,6 @@ inet address_in(std::uint32_t network, std::size_t host) {
 
 inet loopback(std::size_t host) { return address_in(loopback_network, host); }
 
-bool is_loopback(const inet& address) {
-    return address.is_v6() ? address == inet::parse("::1") : address.bytes().front() == std::byte{127};
-}
-
 void ignore_client(std::unique_ptr<io::stream> /*socket*/) {}
 
 }  // namespace
@@ -120,7 +116,7 @@ std::size_t cluster::join(const testing::node_options& options) {
     if (!complete.tls) complete.tls = tls_;
     if (proxy_ && !complete.advertised)
         complete.advertised = {address_in(private_network, nodes_.size() + 1), 9042};
-    if (options.address && !is_loopback(*options.address)) {
+    if (options.address && !options.address->is_loopback()) {
         throw error{errc::invalid_argument, fmt::format("a node listens on loopback only, and {} is not",
                                                         to_string(*options.address))};
     }

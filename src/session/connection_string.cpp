@@ -61,17 +61,23 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
     return row.back();
 }
 
+std::string key_of(std::string_view assignment) {
+    return detail::to_lower(detail::trim(assignment.substr(0, assignment.find('='))));
+}
+
+bool is_login_key(std::string_view name) noexcept {
+    return name == "user" || name == "username" || name == "password";
+}
+
 const setting_key* find_key(std::string_view assignment) {
-    const std::string name = detail::to_lower(detail::trim(assignment.substr(0, assignment.find('='))));
-    const auto found = std::ranges::find(setting_keys(), name, &setting_key::name);
+    const auto found = std::ranges::find(setting_keys(), key_of(assignment), &setting_key::name);
     return found == setting_keys().end() ? nullptr : &*found;
 }
 
-[[noreturn]] void refuse_key(std::string_view given) {
+[[noreturn]] void refuse_key(std::string_view assignment) {
     constexpr std::size_t longest_shown = 40;
-    const std::string name = detail::to_lower(detail::trim(given).substr(0, longest_shown));
-    if (name == "user" || name == "username" || name == "password")
-        refuse("a login goes before the hosts, as in cql://user:password@host");
+    const std::string name = key_of(assignment).substr(0, longest_shown);
+    if (is_login_key(name)) refuse("a login goes before the hosts, as in cql://user:password@host");
     if (name == "tls" || name == "ssl") refuse("TLS is asked for with cqls:// instead of cql://");
     if (name == "keyspace") refuse("the keyspace goes behind the hosts, as in cql://host/keyspace");
     const auto distance = [&](const setting_key& each) {
@@ -88,7 +94,7 @@ void apply_setting(settings& values, std::string_view assignment, bool follows_s
     const setting_key* const key = find_key(assignment);
     if (!key && follows_secret)
         refuse("no setting follows the & behind tls_key_password; write %26 for an & in it");
-    if (!key) refuse_key(assignment.substr(0, equals));
+    if (!key) refuse_key(assignment);
     if (equals == assignment.npos) refuse(fmt::format("{0} has no value; write {0}=value", key->name));
     if (key->needs_tls() && !values.tls) refuse(fmt::format("{} needs cqls:// instead of cql://", key->name));
     const std::string value = percent_decoded(detail::trim(assignment.substr(equals + 1)));
@@ -103,11 +109,17 @@ std::string_view cut(std::string_view& text, char separator) {
     return std::exchange(text, text.substr(0, at)).substr(at + 1);
 }
 
+bool has_known_key(std::string_view query) {
+    return std::ranges::any_of(
+        detail::split(query.substr(0, query.find('?')), '&'),
+        [](std::string_view each) { return find_key(each) || is_login_key(key_of(each)); });
+}
+
 /// Takes the login from the front. People paste passwords unescaped, so it ends at the last @ before the
 /// settings.
 std::optional<credentials> take_login(std::string_view& rest) {
     std::size_t settings_start = rest.find('?');
-    while (settings_start != rest.npos && !find_key(rest.substr(settings_start + 1)))
+    while (settings_start != rest.npos && !has_known_key(rest.substr(settings_start + 1)))
         settings_start = rest.find('?', settings_start + 1);
     const std::size_t end = rest.substr(0, settings_start).rfind('@');
     if (end == rest.npos) return std::nullopt;

@@ -1,4 +1,5 @@
 // What an execution tells the application's observer, and the log of slow requests.
+#include <algorithm>
 #include <set>
 
 #include "session/execution.hpp"
@@ -53,9 +54,10 @@ void execution::log_if_slow(const expected<result>& ending) const noexcept {
     if (taken < *worker_.core().values().slow_query_threshold) return;
 
     constexpr std::size_t longest_text = 1000;
-    // What the server did not understand may have a value anywhere.
-    const bool is_cql = ending || (ending.error().code() != errc::syntax_error &&
-                                   ending.error().code() != errc::invalid_query);
+    // Text that no node has parsed may have a value anywhere.
+    const bool is_cql = ending || std::ranges::all_of(parts(), [](const statement_body& part) {
+                            return part.target != nullptr;
+                        });
     const std::string how = ending
                                 ? fmt::format("answered by {} at attempt {}",
                                               to_string(ending->info().coordinator), ending->info().attempts)

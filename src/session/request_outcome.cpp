@@ -55,7 +55,7 @@ ref<connection> request::give_up(attempt& unanswered, const error& cause) noexce
 }
 
 void request::report_observer_exception() const noexcept {
-    worker_.loop().report("the request observer threw: " + error::from_current_exception().redacted());
+    worker_.loop().report("the request observer threw: {}", error::from_current_exception().redacted());
 }
 
 void request::on_answer(attempt& done, protocol::answer& answer) noexcept {

@@ -78,7 +78,7 @@ expectation parse_into(std::optional<std::chrono::nanoseconds>& target, std::str
 }
 
 expectation parse_into(pem& target, std::string_view text) {
-    target = pem::file(std::string{text});
+    target = {.path = std::string{text}};
     return text.empty() ? "the path of a file" : nullptr;
 }
 
@@ -98,7 +98,9 @@ std::string spell(compression value) {
 std::string spell(tls_verification value) {
     return std::string{verifications.at(static_cast<std::size_t>(value))};
 }
-std::string spell(const pem& value) { return value.content.empty() ? value.path : "***"; }
+std::string spell(const pem& value) {
+    return value.content.empty() && !value.has_pem_as_path() ? value.path : "***";
+}
 std::string spell(const std::vector<std::string>& value) {
     return value.empty() ? "," : fmt::to_string(fmt::join(value, ","));
 }

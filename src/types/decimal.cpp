@@ -33,8 +33,9 @@ std::weak_ordering compare_magnitudes(scientific a, scientific b) {
 std::optional<std::int64_t> parse_exponent(std::string_view text) noexcept {
     const bool negative = text.starts_with('-');
     if (negative || text.starts_with('+')) text.remove_prefix(1);
-    const std::optional<std::int64_t> size = detail::parse_integer<std::uint32_t>(text);
-    return size && negative ? -*size : size;
+    const std::optional<std::uint32_t> size = detail::parse_integer<std::uint32_t>(text);
+    if (!size) return std::nullopt;
+    return negative ? -std::int64_t{*size} : std::int64_t{*size};
 }
 
 }  // namespace

@@ -58,7 +58,7 @@ std::optional<inet> parse_address(std::string_view text) {
     constexpr std::string_view mapped{"\0\0\0\0\0\0\0\0\0\0\xFF\xFF", 12};
     const std::optional<inet> address = inet::parse(text);
     if (!address || !as_text(address->bytes()).starts_with(mapped)) return address;
-    return inet::from_bytes(address->bytes().subspan(mapped.size()));
+    return inet::from_bytes(address->bytes().last<4>());
 }
 
 std::optional<time_of_day> parse_time(std::string_view text) noexcept {
@@ -106,8 +106,9 @@ std::optional<scalar_literal> scalar_literal::of(const lexeme& word, bool negati
     const std::optional<kind> is = kind_of(word);
     if (!is || (negative && is != kind::integer && is != kind::decimal && is != kind::duration))
         return std::nullopt;
-    return scalar_literal{
-        *is, (negative ? "-" : "") + (is == kind::duration ? std::string{word.text} : word.value())};
+    std::string text(negative ? 1 : 0, '-');
+    text += is == kind::duration ? std::string{word.text} : word.value();
+    return scalar_literal{*is, std::move(text)};
 }
 
 bool scalar_literal::suits(const type& as) const noexcept {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "types/lexer.hpp"
 #include "types/statement_traits.hpp"

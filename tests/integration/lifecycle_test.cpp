@@ -9,6 +9,7 @@
 #include <cql/testing.hpp>
 
 #include "integration/server.hpp"
+#include "support/certificates.hpp"
 
 using namespace std::chrono_literals;
 using test::check_error;
@@ -211,4 +212,30 @@ TEST_CASE("answers that came in time beat their deadlines, however long a callba
     cluster.release_held();
     CHECK(std::ranges::count(cql::when_all(pending).get(), true, &cql::expected<cql::result>::has_value) ==
           count);
+}
+
+TEST_CASE("TLS and a login work on real sockets, with a provider that answers from another thread") {
+    const test::certificate root = test::certificate::authority();
+    const cql::testing::cluster cluster{
+        {.tls = root.issue("DNS:localhost").shown(root.as_ca()), .login = cql::credentials{"ada", "secret"}}};
+    std::vector<std::future<void>> vault;
+    auto config =
+        cluster.config().runtime(test::config().values().runtime).timeout(2min).connect_timeout(1min);
+    config.contact_points({"localhost:" + std::to_string(cluster.endpoint(0).port)})
+        .credentials([&](cql::reply_to<cql::credentials> reply) {
+            vault.push_back(
+                std::async(std::launch::async, std::move(reply), cql::credentials{"ada", "secret"}));
+        });
+    check_error(failure_of(cql::connect(config.tls({.ca = root.as_ca()}))), cql::errc::tls_failed,
+                {"client certificate"});
+
+    const cql::session secure = cql::connect(config.tls(root.issue("DNS:client").shown(root.as_ca()))).get();
+    std::vector<cql::future<cql::result>> echoes(8);
+    const auto value = [](std::size_t number) {
+        return std::string(400'000 * number, static_cast<char>('a' + number));
+    };
+    for (std::size_t i = 0; i < echoes.size(); ++i)
+        echoes[i] = secure.execute("SELECT (text) ? FROM system.local", value(i));
+    for (std::size_t i = 0; i < echoes.size(); ++i) CHECK((echoes[i].get().one<std::string>() == value(i)));
+    secure.close().get();
 }

@@ -130,3 +130,28 @@ TEST_CASE("an authenticator of one's own takes any number of rounds, and has the
     check_error(failure_of(cql::connect(w.config().credentials("ada", "secret"))), cql::errc::bad_credentials,
                 {"more than a password"});
 }
+
+TEST_CASE("DataStax Enterprise is told the mechanism before the password") {
+    const auto factory = cql::password_authenticator(
+        [](const cql::reply_to<cql::credentials>& reply) { reply(cql::credentials{"a", "b"}); });
+    const auto login = factory({}, "com.datastax.bdp.cassandra.auth.DseAuthenticator");
+    std::vector<cql::blob> tokens;
+    const auto keep = [&](const cql::expected<cql::blob>& token) { tokens.push_back(*token); };
+    login->respond(std::nullopt, keep);
+    login->respond(bytes_of("PLAIN-START"), keep);
+    CHECK(tokens == std::vector{bytes_of("PLAIN"), bytes_of({"\0a\0b", 4})});
+}
+
+TEST_CASE("a session in the background logs a wrong password, also after a time of finding nobody") {
+    world w{1};
+    w.cluster.set_login(cql::credentials{"ada", "secret"});
+    w.cluster.stop(0);
+    const cql::session db =
+        cql::connect(w.config().connect_in_background().credentials("ada", "wrong")).get();
+    w.cluster.advance(1min);
+    w.cluster.start(0);
+    w.cluster.advance(1min);
+    CHECK_THAT(w.log.text(), contains("waiting for the cluster: cannot connect to any contact point (tried "
+                                      "127.0.0.1:40000: bad credentials"));
+    db.close().get();
+}

@@ -94,6 +94,11 @@ TEST_CASE("a certificate is refused with its own reason, before anything is sent
     s.cluster.record_requests();
     check_error(s.refusal({.ca = root().as_ca()}), cql::errc::tls_failed, {reason, "127.0.0.1"});
     check_error(s.refusal({}), cql::errc::tls_failed, {"unknown authority"});
+    const auto own_verify_mode = [](SSL_CTX& settings) {
+        SSL_CTX_set_verify(&settings, SSL_VERIFY_PEER, nullptr);
+    };
+    check_error(s.refusal({.ca = root().as_ca(), .customize = own_verify_mode}), cql::errc::tls_failed,
+                {reason});
     CHECK(s.cluster.take_requests().empty());
 
     CHECK(s.admits({.ca = root().as_ca(), .verify = cql::tls_verification::chain}) ==
@@ -136,6 +141,47 @@ TEST_CASE("the contact point's name is kept for SNI and verification, also for n
     db.close().get();
 }
 
+TEST_CASE("an address that came from a name proves nothing under the system's authorities") {
+    secured s{{.tls = node_at_first_address()}};
+    s.cluster.set_host("db.test", {s.cluster.endpoint(0).address});
+    const auto add_to_the_systems = [](SSL_CTX& settings) {
+        const std::unique_ptr<BIO, decltype(&BIO_free)> text{BIO_new_mem_buf(root().text.c_str(), -1),
+                                                             BIO_free};
+        const std::unique_ptr<X509, decltype(&X509_free)> own{
+            PEM_read_bio_X509(text.get(), nullptr, nullptr, nullptr), X509_free};
+        X509_STORE_add_cert(SSL_CTX_get_cert_store(&settings), own.get());
+    };
+    const lines by_name{"db.test:" + std::to_string(s.cluster.endpoint(0).port)};
+    CHECK(s.admits({.customize = add_to_the_systems}));
+    check_error(failure_of(cql::connect(s.config({.customize = add_to_the_systems}).contact_points(by_name))),
+                cql::errc::tls_failed, {"one of db.test;"});
+    cql::connect(s.config({.ca = root().as_ca()}).contact_points(by_name)).get().close().get();
+}
+
+TEST_CASE("each contact point is sent its own name") {
+    std::set<std::string> server_names;
+    cql::tls_options second = root().issue("DNS:b.test").shown();
+    second.customize = [&](SSL_CTX& settings) {
+        SSL_CTX_set_cert_cb(
+            &settings,
+            [](SSL* link, void* seen) {
+                static_cast<std::set<std::string>*>(seen)->emplace(
+                    SSL_get_servername(link, TLSEXT_NAMETYPE_host_name));
+                return 1;
+            },
+            &server_names);
+    };
+    secured s{{.nodes = {{}, {.tls = second}}, .tls = root().issue("DNS:a.test").shown()}};
+    s.cluster.set_host("a.test", {s.cluster.endpoint(0).address});
+    s.cluster.set_host("b.test", {s.cluster.endpoint(1).address});
+    const std::string port = ':' + std::to_string(s.cluster.endpoint(0).port);
+    cql::connect(s.config({.ca = root().as_ca()}).contact_points({"a.test" + port, "b.test" + port}))
+        .get()
+        .close()
+        .get();
+    CHECK(server_names == std::set<std::string>{"b.test"});
+}
+
 TEST_CASE("a client certificate that is missing or rejected is a TLS failure, at once") {
     const int version = GENERATE(TLS1_2_VERSION, TLS1_3_VERSION);
     const secured s{{.tls = only_version(node_at_first_address(root().as_ca()), version)}};
@@ -145,6 +191,21 @@ TEST_CASE("a client certificate that is missing or rejected is a TLS failure, at
           certificate::authority().issue("DNS:client").shown(root().as_ca())})
         check_error(s.refusal(wrong), cql::errc::tls_failed, {"client certificate"});
     CHECK(s.cluster.now() < start + 1s);
+}
+
+TEST_CASE("a node that takes the certificate as the login gets an empty token") {
+    secured s{{.tls = node_at_first_address(root().as_ca())}};
+    const std::string name =
+        GENERATE("auth.MutualTlsAuthenticator", "auth.MutualTlsWithPasswordFallbackAuthenticator");
+    cql::detail::byte_buffer body;
+    body.write_string(name);
+    s.cluster.add_fault(
+        {{.kind = request_kind::startup}, cql::testing::reply_raw{0x03, cql::detail::to_blob(body.view())}});
+    s.cluster.add_fault({{.kind = request_kind::auth_response},
+                         server_says(cql::errc::bad_credentials, {.message = "unknown identity"})});
+    const auto config =
+        s.config(root().issue("DNS:client").shown(root().as_ca())).protocol(cql::protocol_version::v4);
+    check_error(failure_of(cql::connect(config)), cql::errc::bad_credentials, {"unknown identity"});
 }
 
 TEST_CASE("TLS to a plain port, plain to a TLS port, and no common version each say so") {
@@ -179,6 +240,8 @@ TEST_CASE("PEM is taken as people save it, and a bad file is refused by name") {
     refused({.certificate = chain, .key = locked}, {"locked.pem", "key_password"});
     refused({.certificate = chain}, {"chain.pem", "no private key"});
     refused({.certificate = chain, .key = cql::pem::text(middle.key)}, {"does not belong"});
+    refused({.certificate = chain, .key = {client.key}}, {"the TLS key has PEM where its path belongs"});
+    check_error(failure_of([] { return cql::pem::file(""); }), cql::errc::bad_config);
     refused({.key = locked}, {"needs its certificate"});
     refused({.ca = file("ca.der", "0\x82\x01")}, {"ca.der", "convert DER"});
     refused({.ca = file("cut.pem", root().text.substr(0, 200))}, {"cut.pem", "damaged"});

@@ -130,6 +130,7 @@ TEST_CASE("an io_context that is destroyed closes its sessions, which may outliv
 TEST_CASE("any completion token works, on the handler's executor and with its cancellation slot") {
     const holding_cluster cluster;
     const cql::session db = cql::connect(cluster.config().timeout(1h)).get();
+    const std::ptrdiff_t threads = thread_count();
     CHECK(cql::async(db.execute(any_query), asio::use_future).get()->one<std::string>() == "local");
     CHECK(cql::async(db.execute("nonsense"), asio::deferred)(asio::use_future).get().error().code() ==
           cql::errc::syntax_error);
@@ -137,6 +138,7 @@ TEST_CASE("any completion token works, on the handler's executor and with its ca
     cql::async(db.capacity(),
                [&](const cql::expected<void>& outcome) { plain.set_value(outcome.has_value()); });
     CHECK(plain.get_future().get());
+    CHECK(thread_count() <= threads);
 
     asio::io_context context;
     const auto strand = asio::make_strand(context);
@@ -166,7 +168,7 @@ TEST_CASE("via moves a callback or coroutine to another executor, where it may b
 
     std::promise<std::string> nested;
     db.execute(any_query).via(pool.get_executor()).then([&](const cql::expected<cql::result>&) {
-        nested.set_value(db.execute(any_query).get().one<std::string>());
+        nested.set_value(db.execute(any_query).via(pool.get_executor()).get().one<std::string>());
     });
     CHECK(nested.get_future().get() == "local");
 
@@ -181,4 +183,25 @@ TEST_CASE("via moves a callback or coroutine to another executor, where it may b
     check_error(test::failure_of(std::move(held)), cql::errc::cancelled);
     db.close().get();
     pool.join();
+}
+
+TEST_CASE("via leaves the session's strand, also for the io_context that the session runs on") {
+    const cql::testing::cluster cluster;
+    asio::io_context context;
+    auto connecting = cql::connect(cluster.config().runtime(cql::asio_runtime(context)));
+    while (!connecting.ready()) context.run_one();
+    const cql::session db = connecting.get();
+
+    // Blocking on a future of another session is refused only inside a loop.
+    const cql::session other = cql::connect(cluster.config()).get();
+    bool could_block = false;
+    std::optional<cql::error> refusal;
+    db.execute(any_query).via(context.get_executor()).then([&](const cql::expected<cql::result>&) {
+        could_block = other.execute(any_query).try_get().has_value();
+        refusal = thread_after(db.execute(any_query).via(context.get_executor())).try_get().error();
+        static_cast<void>(db.close());
+    });
+    context.run();
+    CHECK(could_block);
+    check_error(refusal.value(), cql::errc::would_deadlock);
 }

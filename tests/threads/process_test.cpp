@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cql/asio.hpp>
 #include <cql/cql.hpp>
 #include <cql/testing.hpp>
 
@@ -72,6 +73,21 @@ TEST_CASE("after a fork, parent and child each connect anew by name", "[fork]") 
         REQUIRE(connects());
         CHECK(in_child(connects) == 0);
     }
+}
+
+TEST_CASE("a child that destroys its copy of an io_context leaves the parent's session alone", "[fork]") {
+    cql::testing::cluster cluster;
+    std::optional<boost::asio::io_context> context{std::in_place};
+    const auto finish = [&](auto pending) {
+        while (!pending.ready()) context->run_one();
+        return pending.get();
+    };
+    const cql::session db =
+        finish(cql::connect(cluster.config().io_threads(2).runtime(cql::asio_runtime(*context))));
+    cluster.record_requests();
+    CHECK(in_child([&] { return context.reset(), true; }) == 0);
+    for (int loop = 0; loop < 2; ++loop) CHECK(finish(db.execute(any_query)).info().attempts == 1);
+    CHECK(cluster.take_requests().size() == 2);
 }
 
 TEST_CASE("a callback may close its session, and wait for nothing") {

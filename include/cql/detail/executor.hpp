@@ -54,11 +54,15 @@ public:
     /// False for the application's executor behind `future::via`, which nothing may bypass.
     [[nodiscard]] bool is_loop() const noexcept { return is_loop_; }
 
+    /// Itself, or the loop behind such an executor, if there is one.
+    [[nodiscard]] virtual executor* loop() noexcept { return this; }
+
     /// True in a forked child, where the loop's thread does not exist.
     [[nodiscard]] virtual bool lost_in_fork() const noexcept { return false; }
 
-    /// Logs a problem that has no caller to go to. Any thread may call it.
-    virtual void report(std::string_view problem) const noexcept = 0;
+    /// Logs a problem that has no caller to go to. Any thread may call it. `kind` is a string literal with
+    /// `{}` for the detail.
+    virtual void report(const char* kind, std::string_view detail) const noexcept = 0;
 
 protected:
     explicit executor(bool is_loop = true) noexcept : is_loop_{is_loop} {}

@@ -30,8 +30,8 @@ public:
 
     /// The loop that callbacks run on. A coroutine has none until it awaits something.
     [[nodiscard]] executor* home() const noexcept { return home_.load(std::memory_order_acquire); }
-    /// For the producer: sets `home()` unless there is one.
-    void adopt_home(executor* loop) noexcept;
+    /// For the producer: takes the loop of another's home, unless it has a `home()`.
+    void adopt_home(executor* other) noexcept;
 
     /// For the producer, once the outcome is stored. The state may be gone when it returns.
     void publish() noexcept;
@@ -90,7 +90,7 @@ private:
     void destroy() noexcept;
     void cancel_followed() noexcept;
     void discard() noexcept;
-    void report(const std::string& problem) const noexcept;
+    void report(const char* kind, std::string_view detail) const noexcept;
 
     /// Null, a mark, or what to run at `publish`.
     std::atomic<task*> next_{nullptr};

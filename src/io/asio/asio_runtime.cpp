@@ -105,6 +105,7 @@ public:
 
     void start() { tenancy_.add(this); }
     void end_now() noexcept {
+        if (lost_in_fork()) return;  // Its sockets and callbacks are the parent's.
         const activation on_loop{*this};
         evict();
     }

@@ -9,6 +9,8 @@
 
 #include <cql/error.hpp>
 
+#include "io/threads.hpp"
+
 namespace cql::io::tls {
 namespace {
 
@@ -25,6 +27,9 @@ public:
           input_{given.path.empty()
                      ? BIO_new_mem_buf(given.content.data(), static_cast<int>(given.content.size()))
                      : BIO_new_file(given.path.c_str(), "r")} {
+        if (given.has_pem_as_path())
+            throw error{errc::bad_config,
+                        fmt::format("the TLS {} has PEM where its path belongs; use pem::text", setting)};
         if (!input_) refuse("cannot be read: " + std::generic_category().message(errno));
     }
 
@@ -78,13 +83,14 @@ void present(SSL_CTX& settings, const tls_options& options) {
         secret.refuse("does not belong to the certificate");
 }
 
-/// OpenSSL's own check wants a name and an address both, where we want either.
-int check_identity(int chain_is_good, X509_STORE_CTX* store) {
-    if (chain_is_good == 0 || X509_STORE_CTX_get_error_depth(store) != 0) return chain_is_good;
+/// OpenSSL's own check wants a name and an address both, where we want either. This is not the verify
+/// callback, which `customize` may well replace.
+int check_chain_and_identity(X509_STORE_CTX* store, void* /*unused*/) {
+    if (X509_verify_cert(store) != 1) return 0;
     const auto* const link =
         static_cast<SSL*>(X509_STORE_CTX_get_ex_data(store, SSL_get_ex_data_X509_STORE_CTX_idx()));
     const auto& wanted = *static_cast<const identity*>(SSL_get_app_data(link));
-    X509* const shown = X509_STORE_CTX_get_current_cert(store);
+    X509* const shown = X509_STORE_CTX_get0_cert(store);
     const auto has_name = [&](const std::string& name) {
         return X509_check_host(shown, name.data(), name.size(), X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS,
                                nullptr) == 1;
@@ -128,7 +134,9 @@ std::shared_ptr<ssl_ctx_st> context::load() const {
                     is_client ? "the TLS key needs its certificate" : "a TLS server needs a certificate"};
     ERR_clear_error();
     std::shared_ptr<SSL_CTX> made{SSL_CTX_new(is_client ? TLS_client_method() : TLS_server_method()),
-                                  SSL_CTX_free};
+                                  [](SSL_CTX* unused) {
+                                      if (!is_exiting()) SSL_CTX_free(unused);
+                                  }};
     if (!made) throw error{errc::bad_config, "OpenSSL cannot be set up: " + take_openssl_error()};
     SSL_CTX_set_min_proto_version(made.get(), TLS1_2_VERSION);
     SSL_CTX_set_options(made.get(), SSL_OP_NO_RENEGOTIATION);
@@ -137,8 +145,9 @@ std::shared_ptr<ssl_ctx_st> context::load() const {
     if (!options_.ca.empty()) trust(*made, options_.ca);
     if (is_client && options_.verify != tls_verification::none) {
         if (options_.ca.empty()) SSL_CTX_set_default_verify_paths(made.get());
-        SSL_CTX_set_verify(made.get(), SSL_VERIFY_PEER,
-                           options_.verify == tls_verification::full ? check_identity : nullptr);
+        SSL_CTX_set_verify(made.get(), SSL_VERIFY_PEER, nullptr);
+        if (options_.verify == tls_verification::full)
+            SSL_CTX_set_cert_verify_callback(made.get(), check_chain_and_identity, nullptr);
     } else if (!is_client && !options_.ca.empty()) {
         SSL_CTX_set_verify(made.get(), SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, nullptr);
         // Without one, OpenSSL fails a client that tries to resume.

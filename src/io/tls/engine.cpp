@@ -7,6 +7,7 @@
 #include <openssl/ssl.h>
 
 #include "base/text.hpp"
+#include "io/threads.hpp"
 
 namespace cql::io::tls {
 namespace {
@@ -58,6 +59,7 @@ std::string explain_certificate(long problem, const identity& wanted) {
                 "its name as the TLS server_name",
                 detail::join(all, std::identity{}));
         }
+        case X509_V_ERR_CERT_SIGNATURE_FAILURE:
         case X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT:
         case X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT_LOCALLY:
         case X509_V_ERR_UNABLE_TO_VERIFY_LEAF_SIGNATURE:
@@ -83,6 +85,8 @@ std::string_view advice_for(int reason) noexcept {
         case SSL_R_SSLV3_ALERT_CERTIFICATE_UNKNOWN:
         case SSL_R_TLSV1_ALERT_UNKNOWN_CA:
             return "the node rejected the client certificate, or the lack of one";
+        case SSL_R_TLSV1_ALERT_INTERNAL_ERROR:
+            return "the node gave up, as Cassandra does when it rejects a client certificate";
         case SSL_R_SSLV3_ALERT_HANDSHAKE_FAILURE:
             return "the node wants a client certificate, or other ciphers";
         case SSL_R_TLSV1_ALERT_PROTOCOL_VERSION:
@@ -112,7 +116,9 @@ engine::engine(const std::shared_ptr<ssl_ctx_st>& settings, std::optional<identi
     if (!peer_->server_name.empty()) SSL_set_tlsext_host_name(link_, peer_->server_name.c_str());
 }
 
-engine::~engine() { SSL_free(link_); }
+engine::~engine() {
+    if (!is_exiting()) SSL_free(link_);
+}
 
 /// `SSL_get_error` is right only if the thread had no earlier error, and the application may leave some.
 bool engine::shake_hands() {
@@ -140,7 +146,7 @@ void engine::encrypt(bytes_view plain) {
 }
 
 void engine::say_goodbye() noexcept {
-    if (SSL_shutdown(link_) < 0) ERR_clear_error();
+    if (!is_exiting() && SSL_shutdown(link_) < 0) ERR_clear_error();
 }
 
 bool engine::has_input() const noexcept {
@@ -163,7 +169,7 @@ void engine::check(int status) {
 }
 
 std::string engine::explain_failure() const {
-    const int reason = ERR_GET_REASON(ERR_peek_error());
+    const int reason = ERR_GET_REASON(ERR_peek_last_error());
     const std::string detail = take_openssl_error();
     if (peer_ && reason == SSL_R_CERTIFICATE_VERIFY_FAILED)
         return explain_certificate(SSL_get_verify_result(link_), *peer_);
