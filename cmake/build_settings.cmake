@@ -25,6 +25,8 @@ endif()
 if(CQLPP_SANITIZERS)
     add_compile_options(-fsanitize=${CQLPP_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${CQLPP_SANITIZERS})
+    # Asio has fences. ThreadSanitizer does not see them, which can only make it report more.
+    add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
 endif()
 
 # Adds every source file under the given folders of the current one to `target`.

@@ -13,14 +13,14 @@ set(headers_of_types boost_uuid codec codecs collections column date decimal dur
 set(headers_of_protocol authentication execution_info result row rows detail/page detail/row_decoder)
 set(headers_of_topology event metadata metrics node schema token)
 set(headers_of_policy load_balancing policy reconnection retry speculation)
-set(headers_of_io asio tls uv)
+set(headers_of_io asio tls uv detail/asio_operation)
 set(headers_of_session batch cursor observer detail/row_source
     config cql fmt options session statement stream subscription trace detail/page_cursor)
 set(headers_of_server testing/faults testing/options)
 set(headers_of_testing testing)
 
 # Only these public headers may include a heavy library, and no other header may include them.
-set(opt_in_headers "^cql/(asio|boost_uuid|fmt|multiprecision|uv)\\.hpp$")
+set(opt_in_headers "^cql/(asio|boost_uuid|detail/asio_operation|fmt|multiprecision|uv)\\.hpp$")
 set(heavy_libraries "^(boost/(asio|json|multiprecision|uuid)|openssl/|spdlog/|fmt/|uv\\.h)")
 set(outside_world "^(boost/asio|thread$|sys/socket\\.h|sys/epoll\\.h|netdb\\.h|uv\\.h)")
 
@@ -71,7 +71,7 @@ function(check_file root path)
             message(SEND_ERROR "${path} (${own}) may not include ${included} (${used})")
         elseif(path MATCHES "^cql/" AND NOT included MATCHES "^cql/")
             message(SEND_ERROR "the public header ${path} includes the private ${included}")
-        elseif(path MATCHES "^cql/" AND included MATCHES "${opt_in_headers}")
+        elseif(path MATCHES "^cql/" AND NOT path MATCHES "${opt_in_headers}" AND included MATCHES "${opt_in_headers}")
             message(SEND_ERROR "the public header ${path} includes the opt-in ${included}")
         endif()
     endforeach()

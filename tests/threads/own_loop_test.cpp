@@ -159,6 +159,22 @@ TEST_CASE("any completion token works, on the handler's executor and with its ca
     CHECK(!signal.slot().has_handler());
 }
 
+TEST_CASE("a handler is destroyed with its context, and its future may complete later") {
+    holding_cluster cluster;
+    const cql::session db = cql::connect(cluster.config()).get();
+    const auto captured = std::make_shared<int>();
+    {
+        asio::io_context context;
+        cql::async(db.execute(held_query),
+                   asio::bind_executor(asio::make_strand(context), [captured](const auto&) { ++*captured; }));
+        db.execute(any_query).get();
+    }
+    CHECK(captured.use_count() == 1);
+    cluster.release_held();
+    db.close().get();
+    CHECK(*captured == 0);
+}
+
 TEST_CASE("via moves a callback or coroutine to another executor, where it may block") {
     const holding_cluster cluster;
     const cql::session db = cql::connect(cluster.config()).get();
