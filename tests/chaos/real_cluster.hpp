@@ -17,10 +17,8 @@ inline cql::session connect() { return cql::connect("cql://127.0.0.1").get(); }
 
 /// `node` is the last byte of its address.
 inline void act(int node, const std::string& action) {
-    const char* const command =
-        std::getenv("CQLPP_TEST_NODE");  // NOLINT(concurrency-mt-unsafe): nothing sets it
+    const char* const command = std::getenv("CQLPP_TEST_NODE");
     REQUIRE(command);
-    // NOLINTNEXTLINE(concurrency-mt-unsafe, cert-env33-c): only the main thread runs commands
     REQUIRE(std::system((command + (' ' + std::to_string(node) + ' ' + action)).c_str()) == 0);
 }
 

@@ -201,9 +201,11 @@ TEST_CASE("requests that wait for one node do not hold up those behind them") {
     const cql::session db =
         w.connect(w.config().requests_per_connection(2).consistency(cql::consistency::one));
     const cql::node stuck = w.metrics_of(db, 1).node;
-    GENERATE(true, false)
-        ? w.cluster.stop(1)
-        : static_cast<void>(w.cluster.add_fault({{.node = 1, .kind = request_kind::execute}, hold{}}));
+    if (GENERATE(true, false)) {
+        w.cluster.stop(1);
+    } else {
+        w.cluster.add_fault({{.node = 1, .kind = request_kind::execute}, hold{}});
+    }
     w.cluster.advance(1s);
     std::vector<cql::future<cql::result>> pinned(40);
     for (auto& each : pinned) each = db.execute(cql::statement{select_text, 1}.route_to(stuck));

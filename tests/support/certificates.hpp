@@ -35,8 +35,7 @@ public:
     ~temporary_folder();
 
     /// Makes or replaces a file, and returns its path.
-    std::string write(const std::string& name,
-                      const std::string& content) const;  // NOLINT(modernize-use-nodiscard)
+    std::string write(const std::string& name, const std::string& content) const;
 
     const std::filesystem::path path;
 };
