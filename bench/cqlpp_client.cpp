@@ -27,12 +27,8 @@ cql::config config_for(const bench::options& options) {
 
 class client {
 public:
-    client(const bench::options& options, const cql::session& db, cql::prepared statement)
-        : work_{options.work},
-          in_flight_{options.in_flight},
-          db_{db},
-          prepared_{std::move(statement)},
-          meter_{options} {
+    client(const bench::options& options, const cql::session& db, const cql::prepared& statement)
+        : work_{options.work}, in_flight_{options.in_flight}, db_{db}, prepared_{statement}, meter_{options} {
         if (reads_page(work_)) prepared_.page_size(bench::page_size);
     }
 
@@ -87,8 +83,8 @@ private:
 
 cql::future<client*> make_client(bench::options options, cql::config config) {
     const cql::session db = co_await cql::connect(config);
-    cql::prepared statement = co_await db.prepare(details_of(options.work).cql);
-    co_return new client{options, db, std::move(statement)};  // The meter ends the process.
+    const cql::prepared statement = co_await db.prepare(details_of(options.work).cql);
+    co_return new client{options, db, statement};  // The meter ends the process.
 }
 
 void start_callbacks(const bench::options& options, const cql::config& config) {

@@ -90,7 +90,7 @@ asio::awaitable<void> serve(cql::config config, cql::cursor_key key, tcp::accept
     co_await await(
         db.execute("CREATE TABLE IF NOT EXISTS mail.inbox (owner text, sent timeuuid, subject text, "
                    "PRIMARY KEY (owner, sent)) WITH CLUSTERING ORDER BY (sent DESC)"));
-    const inbox service{db, std::move(key)};
+    const inbox service{db, key};
     std::cout << "http://" << door.local_endpoint() << '\n' << std::flush;
     for (;;) {
         tcp::socket client = co_await door.async_accept(asio::use_awaitable);

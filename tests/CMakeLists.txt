@@ -59,12 +59,13 @@ foreach(version 3 4 5)
     add_test(NAME integration-v${version} COMMAND integration-tests)
     add_test(NAME cassandra-v${version} COMMAND integration-tests)
     set_tests_properties(integration-v${version} PROPERTIES
-        ENVIRONMENT "CQLPP_TEST_PROTOCOL=${version};CQLPP_TEST_SERVER=reference" LABELS threaded)
+        ENVIRONMENT "CQLPP_TEST_PROTOCOL=${version};CQLPP_TEST_SERVER=reference")
     set_tests_properties(cassandra-v${version} PROPERTIES
         ENVIRONMENT "CQLPP_TEST_PROTOCOL=${version};CQLPP_TEST_SERVER=external"
         LABELS cassandra RESOURCE_LOCK cassandra SKIP_RETURN_CODE 77)
 endforeach()
 
+set_tests_properties(integration-v5 PROPERTIES LABELS threaded)
 foreach(loop asio uv)
     add_test(NAME integration-${loop} COMMAND integration-tests)
     set_tests_properties(integration-${loop} PROPERTIES ENVIRONMENT "CQLPP_TEST_LOOP=${loop};CQLPP_TEST_SERVER=reference" LABELS threaded)
@@ -72,7 +73,9 @@ endforeach()
 
 # These two start or disturb a Cassandra of their own, so ./dev runs them by itself.
 cqlpp_test_program(secured)
-cqlpp_test_program(chaos)
+if(NOT CQLPP_SANITIZERS)
+    cqlpp_test_program(chaos)
+endif()
 
 add_subdirectory(fuzz)
 

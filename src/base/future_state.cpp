@@ -1,5 +1,6 @@
 #include <condition_variable>
 #include <mutex>
+#include <tuple>
 
 #include <cql/detail/future_state.hpp>
 
@@ -87,8 +88,8 @@ void future_state_base::cancel() noexcept {
 void future_state_base::on_cancel() noexcept {
     cancel_followed();
     if (executor* const loop = home(); loop && loop->is_loop()) {
-        auto* const pending = new interruption{share()};
-        if (!loop->post(*pending)) delete pending;
+        auto pending = std::make_unique<interruption>(share());
+        if (loop->post(*pending)) std::ignore = pending.release();
     }
 }
 

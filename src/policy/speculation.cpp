@@ -38,7 +38,8 @@ private:
         // A refusal is quick, and says nothing of how long an answer takes.
         if (attempt.error && attempt.error->code() != errc::timeout) return;
         ++recent_.buckets[latency_histogram::bucket_of(attempt.latency)];
-        if (++seen_ != first_window && seen_ % window != 0) return;
+        ++seen_;
+        if (seen_ != first_window && seen_ % window != 0) return;
         delay_ = std::max<nanoseconds>(recent_.percentile(percent_), 1ms);
         if (seen_ != first_window) recent_ = {};
     }

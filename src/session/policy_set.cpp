@@ -29,7 +29,7 @@ attempt_watch policy_set::watch(std::function<void(const finished_attempt&)> han
 void policy_set::tell_watchers(const finished_attempt& attempt) {
     std::erase_if(watchers_, [](const auto& each) { return each.expired(); });
     // By index, because a watcher may add another.
-    for (std::size_t index = 0, count = watchers_.size(); index < count; ++index) {
+    for (std::size_t index = watchers_.size(); index-- > 0;) {
         if (const auto handler = watchers_[index].lock()) (*handler)(attempt);
     }
 }

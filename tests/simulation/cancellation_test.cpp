@@ -7,7 +7,7 @@ namespace {
 
 /// Cancels `pending`, which must then fail at once.
 template <class T>
-cql::outcome cancelled(cql::future<T> pending) {
+cql::outcome cancelled(cql::future<T>& pending) {
     pending.cancel();
     pending.cancel();
     REQUIRE(pending.wait_for(1us));
@@ -33,15 +33,16 @@ cql::future<void> write_after_failure(cql::session db) {
 TEST_CASE("a cancelled request says whether it may have run, and frees what it held") {
     world w{1};
     const cql::session db = w.connect(w.config().requests_per_connection(1));
-    CHECK(cancelled(db.execute(insert_text, 1, "not taken up yet")) == cql::outcome::not_executed);
+    auto fresh = db.execute(insert_text, 1, "not taken up yet");
+    CHECK(cancelled(fresh) == cql::outcome::not_executed);
 
     w.on_execute(hold{});
     auto sent = db.execute(insert_text, 2, "sent");
     auto queued = db.execute(insert_text, 1, "queued");
     auto behind = db.execute(select_text, 1);
     w.cluster.advance(100ms);
-    CHECK(cancelled(std::move(queued)) == cql::outcome::not_executed);
-    CHECK(cancelled(std::move(sent)) == cql::outcome::unknown);
+    CHECK(cancelled(queued) == cql::outcome::not_executed);
+    CHECK(cancelled(sent) == cql::outcome::unknown);
 
     w.cluster.release_held();
     CHECK(behind.get().one<std::string>() == "1");
@@ -71,8 +72,8 @@ TEST_CASE("one caller's cancellation leaves a shared PREPARE to the others") {
     auto second = db.prepare(text);
     auto third = db.execute(text, 3);
     w.cluster.advance(100ms);
-    CHECK(cancelled(std::move(first)) == cql::outcome::not_executed);
-    cancelled(std::move(second));
+    CHECK(cancelled(first) == cql::outcome::not_executed);
+    cancelled(second);
     w.cluster.release_held();
     CHECK(third.get().one<int>() == 3);
     CHECK(w.take(request_kind::prepare).size() == 1);
@@ -83,7 +84,7 @@ TEST_CASE("cancelling a coroutine cancels what it awaits, then and later") {
     const cql::session db = w.connect(w.config().io_threads(2));
     auto writing = write_after_failure(db);
     w.cluster.advance(20ms);
-    CHECK(cancelled(std::move(writing)) == cql::outcome::not_executed);
+    CHECK(cancelled(writing) == cql::outcome::not_executed);
     w.cluster.advance(1s);
     CHECK(db.execute(select_text, 1).get().one<std::string>() == "again");
 }
@@ -109,7 +110,7 @@ TEST_CASE("a stream that is cancelled stays where it was") {
     const auto take = [&](int key) { seen.insert(key); };
     auto reading = keys.for_each(take);
     w.cluster.advance(100ms);
-    cancelled(std::move(reading));
+    cancelled(reading);
     CHECK(seen.size() == 20);
     keys.for_each(take).get();
     CHECK(seen.size() == 40);
@@ -130,11 +131,12 @@ TEST_CASE("every other wait can be cancelled") {
     const cql::session starting = cql::connect(w.config().connect_in_background()).get();
     w.cluster.advance(100ms);
 
-    cancelled(std::move(room));
-    cancelled(std::move(page));
-    cancelled(std::move(trace));
-    cancelled(std::move(connecting));
-    cancelled(starting.ready());
+    cancelled(room);
+    cancelled(page);
+    cancelled(trace);
+    cancelled(connecting);
+    auto readiness = starting.ready();
+    cancelled(readiness);
     CHECK(!other_room.ready());
     cql::when_all(filling).cancel();
     other_room.get();

@@ -192,7 +192,8 @@ TEST_CASE("via moves a callback or coroutine to another executor, where it may b
     CHECK((thread_after(db.execute(any_query).via(by_function)).get() == worker));
     auto finished = db.execute(any_query).via(by_function);
     REQUIRE(finished.wait_for(1min));
-    CHECK((thread_after(std::move(finished)).get() == worker));
+    const std::thread::id resumed_on = thread_after(std::move(finished)).get();
+    CHECK((resumed_on == worker));
 
     auto held = db.execute(held_query).via(by_function);
     held.cancel();

@@ -102,15 +102,15 @@ TEST_CASE("threads submit, cancel and close at once, and each request ends once"
             .speculation(cql::constant_speculation(200us))
             .connect_in_background(round % 4 == 3);
         const cql::session db = cql::connect(config).get();
-        std::vector<std::future<void>> threads;
-        for (unsigned thread = 0; thread < 8; ++thread) {
-            threads.push_back(std::async(std::launch::async, [&, thread] {
+        std::array<std::future<void>, 8> threads;
+        for (unsigned thread = 0; thread < threads.size(); ++thread) {
+            threads.at(thread) = std::async(std::launch::async, [&, thread] {
                 std::mt19937 chance{8 * round + thread};
                 for (int step = 0; step < 150; ++step) {
                     act_once(db, chance, counts);
                     if (thread < 2 && step == 120) db.close(round % 2 * 1s).get();
                 }
-            }));
+            });
         }
         cluster.send_event(cql::testing::node_event::up, cluster.endpoint(0));
         cluster.forget_prepared(round % 2);

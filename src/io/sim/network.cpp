@@ -73,9 +73,10 @@ private:
     void receive_held_up() {
         world& network = loop_->world();
         if (const auto cut = network.cut_off.find(server_address_); cut != network.cut_off.end()) {
-            return cut->second.push_back([self = shared_from_this()] {
+            cut->second.emplace_back([self = shared_from_this()] {
                 self->loop_->at(self->loop_->world().arrival_time(), [self] { self->receive_held_up(); });
             });
+            return;
         }
         for (const auto& arrive : std::exchange(held_up_, {})) arrive(*this);
     }
