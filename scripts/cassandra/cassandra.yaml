@@ -16,6 +16,7 @@ commitlog_sync: periodic
 commitlog_sync_period: 10000ms
 commitlog_total_space: 256MiB
 auto_snapshot: false
+native_transport_max_threads: 16
 
 # The defaults are too tight for several JVMs on a small, busy machine.
 read_request_timeout: 10000ms
