@@ -9,6 +9,14 @@ if(CQLPP_SANITIZERS)
     return()
 endif()
 
+file(GLOB use_cases CONFIGURE_DEPENDS use_cases/*.cpp)
+foreach(source IN LISTS use_cases)
+    cmake_path(GET source STEM name)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE cqlpp::testing)
+    set_property(GLOBAL APPEND PROPERTY CQLPP_USE_CASES ${name})
+endforeach()
+
 add_executable(inbox-service inbox_service.cpp)
 target_link_libraries(inbox-service PRIVATE cqlpp::cqlpp)
 

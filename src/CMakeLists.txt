@@ -1,6 +1,6 @@
 add_library(cqlpp)
 add_library(cqlpp::cqlpp ALIAS cqlpp)
-cqlpp_add_folders(cqlpp base types protocol topology policy io/asio io/tls connection control session)
+cqlpp_add_folders(cqlpp base types protocol topology policy io/asio io/tls connection control session data)
 target_sources(cqlpp PRIVATE io/reactor.cpp io/threads.cpp io/timer.cpp io/uuid_clock.cpp)
 target_compile_features(cqlpp PUBLIC cxx_std_20)
 target_compile_definitions(cqlpp PRIVATE CQLPP_VERSION="${PROJECT_VERSION}")

@@ -1,8 +1,8 @@
 # Checks the #include lines of ROOT: each layer uses only those before it, and each public header has a layer.
 cmake_minimum_required(VERSION 3.22)
 
-set(layers base types protocol topology policy io connection control session server testing programs)
-set(driver_only connection control session)
+set(layers base types protocol topology policy io connection control session data server testing programs)
+set(driver_only connection control session data)
 
 set(headers_of_base consistency error expected future inet latency_histogram when_all wire
     detail/bytes detail/executor detail/future_state detail/recycler)
@@ -16,6 +16,7 @@ set(headers_of_policy load_balancing policy reconnection retry speculation)
 set(headers_of_io asio tls uv detail/asio_operation)
 set(headers_of_session batch cursor observer detail/row_source
     config cql fmt options session statement stream subscription trace detail/page_cursor)
+set(headers_of_data builder bulk combine mapper) # and the folders of those names
 set(headers_of_server testing/faults testing/options)
 set(headers_of_testing testing)
 
@@ -32,6 +33,7 @@ function(find_layer path result)
         return()
     endif()
     set(header ${CMAKE_MATCH_1})
+    string(REGEX REPLACE "^(builder|bulk|combine|mapper)/.*" "\\1" header ${header})
     foreach(layer IN LISTS layers)
         if(header IN_LIST headers_of_${layer})
             set(${result} ${layer} PARENT_SCOPE)
@@ -69,6 +71,8 @@ function(check_file root path)
         list(FIND layers ${used} used_rank)
         if(used_rank GREATER own_rank OR (own STREQUAL server AND used IN_LIST driver_only))
             message(SEND_ERROR "${path} (${own}) may not include ${included} (${used})")
+        elseif(own STREQUAL data AND NOT used MATCHES "^(base|data)$" AND NOT included MATCHES "^cql/")
+            message(SEND_ERROR "${path} is written on the public API, and may not include ${included}")
         elseif(path MATCHES "^cql/" AND NOT included MATCHES "^cql/")
             message(SEND_ERROR "the public header ${path} includes the private ${included}")
         elseif(path MATCHES "^cql/" AND NOT path MATCHES "${opt_in_headers}" AND included MATCHES "${opt_in_headers}")
