@@ -1,4 +1,4 @@
-foreach(name metrics overload ring_change routing)
+foreach(name metrics overload ring_change routing shards)
     add_executable(bench-${name} ${name}.cpp)
     target_include_directories(bench-${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
     target_link_libraries(bench-${name} PRIVATE cqlpp::testing)

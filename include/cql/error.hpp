@@ -70,6 +70,7 @@ enum class errc : std::int32_t {
     config_error = 0x12300,
     already_exists = 0x12400,
     unprepared = 0x12500,
+    rate_limited = 0x1F000,  ///< ScyllaDB's, whichever code the node has for it.
 };
 
 /// The enumerator's name, such as `write_timeout`.
@@ -106,7 +107,9 @@ struct server_details {
     std::string keyspace;
     std::string name;  ///< The table that exists, or the function that failed.
     std::vector<std::string> argument_types;
-    blob statement_id;  ///< The one that the node does not know (`unprepared`).
+    blob statement_id;                    ///< The one that the node does not know (`unprepared`).
+    bool limited_write = false;           ///< And not a read (`rate_limited`).
+    bool limited_by_coordinator = false;  ///< And not by replicas.
     std::vector<std::string> warnings;
 };
 

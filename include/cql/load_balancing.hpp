@@ -17,13 +17,14 @@ namespace cql {
 /// What is known about where a request belongs. Valid only during the call that receives it.
 struct routing_info {
     std::string_view keyspace;
+    std::string_view table;  ///< Known for a prepared statement that has markers.
     /// Known for a prepared statement whose markers give the whole partition key.
     std::optional<cql::token> token;
-    /// The nodes that hold that token, in ring order, in all datacenters.
+    /// The nodes that hold that token, in ring order or that of its tablet, in all datacenters.
     std::span<const node* const> replicas;
     cql::consistency consistency = cql::consistency::local_quorum;
     cql::consistency serial_consistency = cql::consistency::serial;
-    bool conditional = false;  ///< A write with an IF clause.
+    bool conditional = false;  ///< A write with an IF clause, or a read at a serial level.
 };
 
 enum class distance : std::uint8_t {
@@ -77,7 +78,8 @@ struct remote_failover {
                                                                remote_failover failover = {});
 
 /// Prefers the nearest of the replicas that `child` does not call remote, and then follows `child`. It takes
-/// the less busy of two random ones; conditional writes take them in ring order, so that they contend less.
+/// the less busy of two random ones; conditional requests take them in a fixed order, so that they contend
+/// less.
 [[nodiscard]] policy_factory<load_balancing_policy> token_aware(policy_factory<load_balancing_policy> child);
 
 struct latency_limits {

@@ -30,7 +30,7 @@ public:
     [[nodiscard]] std::vector<node> nodes() const&& { return nodes(); }
 
     /// The nodes that hold `position` of a keyspace, in ring order. Empty if the keyspace or its
-    /// replication strategy is unknown.
+    /// replication strategy is unknown, or if it uses tablets.
     [[nodiscard]] std::vector<node> replicas(std::string_view keyspace, const token& position) const;
 
     [[nodiscard]] std::vector<std::string> keyspace_names() const;

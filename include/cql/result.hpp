@@ -64,7 +64,8 @@ public:
     [[nodiscard]] bool applied() const;
 
     /// What a conditional write found instead of what it required: the columns of its condition, or all for
-    /// IF NOT EXISTS. Empty if it was applied, or found no row.
+    /// IF NOT EXISTS. Empty if it was applied, or found no row. ScyllaDB shows a row that has only nulls in
+    /// those columns just as it shows none.
     template <class T>
     [[nodiscard]] std::optional<T> current() const {
         static_assert(!detail::row_decoder<T>::borrows,

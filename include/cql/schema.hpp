@@ -103,6 +103,7 @@ struct keyspace_metadata {
     std::string name;
     std::map<std::string, std::string> replication;
     bool durable_writes = true;
+    bool uses_tablets = false;  ///< On ScyllaDB. The ring then does not say where its data is.
     by_name<table_metadata> tables;
     by_name<table_metadata> views;
     by_name<user_type_metadata> types;

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -57,6 +58,18 @@ public:
     std::size_t replace(std::size_t node, bool same_address = false);
     /// Stops the node, and starts it at a new address, which it returns. It keeps its host id and tokens.
     cql::endpoint change_address(std::size_t node);
+
+    /// Stops the node, and starts it with that many shards.
+    void reshard(std::size_t node, std::size_t shards);
+    /// These three throw `errc::invalid_argument` unless the table has tablets. As in ScyllaDB, clients are
+    /// not told. Halves stay where the whole was, and a pair where its second half was.
+    void split_tablets(const std::string& keyspace, const std::string& table);
+    void merge_tablets(const std::string& keyspace, const std::string& table);
+    /// Gives the tablet of `position`, or else each, other nodes or shards, if there are any.
+    void move_tablets(const std::string& keyspace, const std::string& table,
+                      const std::optional<token>& position = {});
+    /// Since the cluster started.
+    [[nodiscard]] routing_counts routing() const;
 
     /// For logins from now on; with none, they are not asked for.
     void set_login(std::optional<credentials> login);

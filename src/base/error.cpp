@@ -65,6 +65,7 @@ wording wording_of(errc code) noexcept {
         case errc::config_error: return {"config_error", "invalid schema options"};
         case errc::already_exists: return {"already_exists", "already exists"};
         case errc::unprepared: return {"unprepared", "statement not prepared"};
+        case errc::rate_limited: return {"rate_limited", "partition over its rate limit"};
     }
     return {};
 }

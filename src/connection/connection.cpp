@@ -161,7 +161,8 @@ void connection::receive(const protocol::frame& incoming) {
         return;
     }
     // Decoded before the id is freed, so that a malformed answer fails its request along with the others.
-    protocol::answer answer = protocol::read_answer(incoming, slot->asked, slot->receiver->expected_columns);
+    protocol::answer answer =
+        protocol::read_answer(incoming, slot->asked, slot->receiver->expected_columns, extensions_);
     streams_.release(id)->on_answer(std::move(answer));
 }
 
@@ -259,7 +260,7 @@ void connection::on_closed(std::error_code cause) {
     const std::string why = cause ? cause.message() : "closed by the node";
     if (state_ != state::opening)
         return fail({errc::connection_lost, "connection lost: " + why, outcome::unknown});
-    if (!connected_ && line_.dial_next_address()) return;
+    if (!connected_ && line_.dial_another_way(cause)) return;
     const bool may_want_tls = connected_ && !settings_.tls && streams_.find(1) &&
                               streams_.find(1)->asked == protocol::opcode::options;
     fail({errc::connect_failed, fmt::format("{}{}{}", why, connected_ ? " during the handshake" : "",

@@ -8,6 +8,7 @@
 #include <cql/authentication.hpp>
 
 #include "connection/dialer.hpp"
+#include "connection/extension_warnings.hpp"
 #include "connection/node_record.hpp"
 #include "connection/stream_table.hpp"
 #include "io/reactor.hpp"
@@ -27,8 +28,11 @@ struct connection_settings {
     io::duration heartbeat_interval{};
     std::size_t max_in_flight = 0;
     std::size_t per_node = 1;
+    std::size_t loop = 0;  ///< Which of the session's loops it is for.
+    std::size_t loops = 1;
     std::shared_ptr<const tls_settings> tls;
     std::shared_ptr<const authenticator_factory> login;
+    std::shared_ptr<extension_warnings> warnings = std::make_shared<extension_warnings>();
 };
 
 /// Whether a node that could not be connected to was there, and the settings are at fault.
@@ -70,9 +74,15 @@ public:
     [[nodiscard]] const destination& target() const noexcept { return line_.target(); }
     [[nodiscard]] node_record& record() const noexcept { return *record_; }
     [[nodiscard]] protocol_version version() const noexcept { return settings_.version; }
+    [[nodiscard]] const protocol::extensions& extensions() const noexcept { return extensions_; }
+    [[nodiscard]] bool has_metadata_ids() const noexcept {
+        return version() >= protocol_version::v5 || extensions_.metadata_ids;
+    }
     [[nodiscard]] std::size_t in_flight() const noexcept { return streams_.taken(); }
     [[nodiscard]] bool is_ready() const noexcept { return state_ == state::ready; }
     [[nodiscard]] bool is_closed() const noexcept { return state_ == state::closed; }
+    /// Only until `close`, so that the owner can ask in `on_closed`.
+    [[nodiscard]] bool was_ready() const noexcept { return counted_; }
     [[nodiscard]] bool has_room() const noexcept {
         return is_ready() && !congested_ && in_flight() < settings_.max_in_flight;
     }
@@ -142,7 +152,8 @@ private:
     bool connected_ = false;
     bool congested_ = false;
     bool probing_ = false;
-    bool counted_ = false;                               ///< In the connections of `record_`.
+    bool counted_ = false;  ///< In the connections of `record_`.
+    protocol::extensions extensions_;
     std::optional<io::instant> first_unanswered_write_;  ///< Since the last read.
     connection_settings settings_;
     dialer line_;

@@ -8,6 +8,10 @@
 namespace cql::detail {
 namespace {
 
+/// Source ports are taken from the dynamic range, in which no service has a port of its own.
+constexpr unsigned first_source_port = 49'152;
+constexpr int max_source_port_tries = 32;
+
 /// Neither SNI nor a certificate has the dot that makes a name absolute.
 std::string without_final_dot(std::string name) {
     if (name.ends_with('.')) name.pop_back();
@@ -51,6 +55,7 @@ io::tls::identity tls_settings::identity_of(const destination& target, const ine
 
 void dialer::dial() {
     hang_up();
+    if (target_.door) return open_door();
     if (!target_.gateway) return open(target_.address);
     if (const std::optional<inet> numeric = inet::parse(target_.gateway->host))
         return open({*numeric, target_.gateway->port});
@@ -68,6 +73,24 @@ void dialer::dial() {
                   });
 }
 
+bool dialer::dial_another_way(std::error_code cause) {
+    if (!target_.door) return dial_next_address();
+    const bool port_is_taken = cause == std::errc::address_in_use ||
+                               cause == std::errc::address_not_available ||
+                               cause == std::errc::permission_denied;
+    if (!port_is_taken || ++source_ports_tried_ >= max_source_port_tries) return false;
+    open_door();
+    return true;
+}
+
+void dialer::open_door() {
+    const auto [port, shard, count] = *target_.door;
+    const unsigned lowest = (first_source_port + count - 1) / count * count + shard;
+    const unsigned choices = (UINT16_MAX - lowest) / count + 1;
+    open({target_.address.address, port},
+         static_cast<std::uint16_t>(lowest + loop_.random_seed() % choices * count));
+}
+
 bool dialer::dial_next_address() {
     if (untried_.empty()) return false;
     open({untried_.back(), target_.gateway->port});
@@ -75,11 +98,11 @@ bool dialer::dial_next_address() {
     return true;
 }
 
-void dialer::open(const endpoint& address) {
-    stream_ = tls_
-                  ? std::make_unique<io::tls::secure_stream>(
-                        loop_, tls_->context, address, tls_->identity_of(target_, address.address), listener_)
-                  : loop_.connect(address, listener_);
+void dialer::open(const endpoint& address, std::uint16_t source_port) {
+    stream_ = tls_ ? std::make_unique<io::tls::secure_stream>(loop_, tls_->context, address, source_port,
+                                                              tls_->identity_of(target_, address.address),
+                                                              listener_)
+                   : loop_.connect(address, source_port, listener_);
 }
 
 void dialer::hang_up() noexcept {

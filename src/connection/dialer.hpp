@@ -12,6 +12,14 @@
 
 namespace cql::detail {
 
+/// The way to one shard of a ScyllaDB node: a port that takes the source port, modulo the count, for the
+/// shard.
+struct shard_door {
+    std::uint16_t port = 0;
+    std::uint16_t shard = 0;
+    std::uint16_t count = 1;
+};
+
 /// Where one connection goes.
 struct destination {
     static destination of(const node& member) {
@@ -21,7 +29,8 @@ struct destination {
     endpoint address;  ///< What it is known by, and dialled unless there is a gateway.
     std::optional<endpoint> advertised;
     std::optional<node_address> gateway;
-    std::string contact_name;  ///< The host name that gave `address`, if any.
+    std::string contact_name;        ///< The host name that gave `address`, if any.
+    std::optional<shard_door> door;  ///< Dialled instead of the port of `address`.
 };
 
 /// A session's way of using TLS.
@@ -49,13 +58,15 @@ public:
     [[nodiscard]] io::stream& stream() const noexcept { return *stream_; }
     /// Replaces the stream, now or once the name is resolved.
     void dial();
-    /// For a stream that could not connect. False if the name has no more addresses.
-    bool dial_next_address();
+    /// For a stream that could not connect. False if there is no other address or source port worth trying.
+    bool dial_another_way(std::error_code cause);
     /// Closes the stream, and opens no other.
     void hang_up() noexcept;
 
 private:
-    void open(const endpoint& address);
+    void open(const endpoint& address, std::uint16_t source_port = 0);
+    void open_door();
+    bool dial_next_address();
 
     io::reactor& loop_;
     destination target_;
@@ -63,6 +74,7 @@ private:
     io::stream_listener& listener_;
     std::unique_ptr<io::stream> stream_;
     std::vector<inet> untried_;
+    int source_ports_tried_ = 0;
     std::shared_ptr<dialer*> resolving_;  ///< Lets a late answer see whether it is still wanted.
 };
 

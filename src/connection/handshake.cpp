@@ -60,14 +60,24 @@ compression handshake::choose_compression(const protocol::supported& offer) cons
     return compression::none;
 }
 
+void handshake::choose_extensions(const protocol::supported& offer) const {
+    const connection_settings& settings = link_->settings_;
+    std::vector<std::string_view> malformed;
+    link_->extensions_ = protocol::extensions::offered(offer.options, settings.tls != nullptr, malformed);
+    for (const std::string_view key : malformed)
+        settings.warnings->on_malformed(link_->loop().log(), key, link_->peer());
+}
+
 void handshake::on_supported(protocol::answer& answer) const {
     if (const auto* const failure = std::get_if<error>(&answer)) return on_refusal(*failure);
     // Before v5 the answer to STARTUP is compressed already.
-    const compression method = choose_compression(std::get<protocol::supported>(answer));
+    const auto& offer = std::get<protocol::supported>(answer);
+    const compression method = choose_compression(offer);
     link_->compression_ = method;
     link_->reader_.set_compression(method);
+    choose_extensions(offer);
     byte_buffer body;
-    protocol::write_startup(body, method);
+    protocol::write_startup(body, method, link_->extensions_);
     ask(protocol::opcode::startup, body.view(), &handshake::on_started);
 }
 
@@ -98,8 +108,19 @@ void handshake::on_started(protocol::answer& answer) const {
 }
 
 void handshake::on_logged_in() const {
+    if (link_->target().door)
+        return query("SELECT host_id FROM system.local WHERE key = 'local'", &handshake::on_host_id);
     if (!link_->settings_.cluster_name) return enter_keyspace();
     query("SELECT cluster_name FROM system.local WHERE key = 'local'", &handshake::on_cluster_name);
+}
+
+/// Where ports are forwarded, the shard-aware one may lead to another node than the ordinary one does.
+void handshake::on_host_id(protocol::answer& answer) const {
+    if (const auto* const failure = std::get_if<error>(&answer)) failure->raise();
+    const result local{std::get<protocol::executed>(answer).page};
+    if (local.one<std::optional<uuid>>() != link_->record().host_id)
+        throw error{errc::wrong_cluster, "another node answers there"};
+    enter_keyspace();
 }
 
 void handshake::on_cluster_name(protocol::answer& answer) const {

@@ -4,8 +4,9 @@
 
 namespace cql::detail {
 
-/// Takes a connection from an open socket to ready: agrees on a version and compression, starts up, logs in,
-/// checks that the node is in the right cluster, and enters the keyspace. One request is in flight at a time.
+/// Takes a connection from an open socket to ready: agrees on a version, compression and extensions, starts
+/// up, logs in, checks that the node is in the right cluster, and enters the keyspace. One request is in
+/// flight at a time.
 class handshake {
 public:
     explicit handshake(connection& opening) noexcept : link_{&opening} {}
@@ -20,8 +21,10 @@ private:
     void query(std::string_view text, step next) const;
 
     [[nodiscard]] compression choose_compression(const protocol::supported& offer) const;
+    void choose_extensions(const protocol::supported& offer) const;
     void on_supported(protocol::answer& answer) const;
     void on_started(protocol::answer& answer) const;
+    void on_host_id(protocol::answer& answer) const;
     void on_cluster_name(protocol::answer& answer) const;
     void enter_keyspace() const;
     void on_keyspace(protocol::answer& answer) const;

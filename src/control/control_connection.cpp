@@ -195,13 +195,16 @@ void control_connection::refresh() {
 
     std::vector<system_query> queries;
     if (reading_->nodes) queries = membership_queries(has_peers_v2_);
-    for (const schema_scope& scope : reading_->schema.scopes(settings_.detailed_keyspaces))
-        scope.add_queries(queries);
+    for (const schema_scope& scope : scopes_being_read()) scope.add_queries(queries);
 
     read_tables(*link_, std::move(queries), settings_.query_timeout,
                 [this, via = link_](expected<std::vector<table_rows>> tables) {
                     if (via == link_) on_tables(std::move(tables));
                 });
+}
+
+std::vector<schema_scope> control_connection::scopes_being_read() const {
+    return reading_->schema.scopes(settings_.detailed_keyspaces, link_->extensions().is_scylla);
 }
 
 /// Puts the reading in progress back, ahead of what has been asked for since.
@@ -221,8 +224,7 @@ void control_connection::on_tables(expected<std::vector<table_rows>> tables) {
         postpone_reading();
         return refresh();
     }
-    table_reading rows{*std::move(tables), reading_->nodes,
-                       reading_->schema.scopes(settings_.detailed_keyspaces), link_->target(),
+    table_reading rows{*std::move(tables), reading_->nodes, scopes_being_read(), link_->target(),
                        candidates_.contact_addresses()};
     if (!known_.is_slow_to_update(rows))
         return on_view(known_.updated(rows, settings_.translate), ref<connection>{link_});

@@ -88,6 +88,7 @@ private:
     void act_on_events();
 
     void refresh();
+    [[nodiscard]] std::vector<schema_scope> scopes_being_read() const;
     void on_tables(expected<std::vector<table_rows>> tables);
     void on_view(const expected<cluster_view>& next, const ref<connection>& via);
     void log_skipped_peers(const membership& found) const;

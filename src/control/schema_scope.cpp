@@ -24,10 +24,11 @@ constexpr std::array<table_names, schema_table_count> names{{{"keyspaces", ""},
                                                              {"columns", "table_name"},
                                                              {"indexes", "table_name"},
                                                              {"functions", "function_name"},
-                                                             {"aggregates", "aggregate_name"}}};
+                                                             {"aggregates", "aggregate_name"},
+                                                             {"scylla_keyspaces", ""}}};
 
 constexpr unsigned bit(schema_table table) noexcept { return 1U << static_cast<int>(table); }
-constexpr unsigned every_table = (1U << schema_table_count) - 1;
+constexpr unsigned every_table = bit(scylla_keyspaces) - 1;
 
 /// A change to a view or an index is announced as one to a table.
 unsigned tables_for(const schema_change& change) noexcept {
@@ -56,7 +57,7 @@ void schema_scope::add_queries(std::vector<system_query>& queries) const {
             query.text += " WHERE keyspace_name = ?";
             query.values.push_back(*keyspace);
         }
-        if (name && table != keyspaces) {
+        if (name && !names[i].object_column.empty()) {
             query.text += fmt::format(" AND {} = ?", names[i].object_column);
             query.values.push_back(*name);
         }
@@ -81,19 +82,21 @@ void stale_schema::add(const schema_change& change) {
     everything_ = scopes_.size() > max_scopes;
 }
 
-std::vector<schema_scope> stale_schema::scopes(
-    const std::optional<std::vector<std::string>>& detailed) const {
-    if (everything_ && !detailed) return {{every_table}};
+std::vector<schema_scope> stale_schema::scopes(const std::optional<std::vector<std::string>>& detailed,
+                                               bool on_scylla) const {
     std::vector<schema_scope> wanted;
-    if (everything_) {
+    if (!everything_) {
+        for (schema_scope scope : scopes_) {
+            if (detailed && std::ranges::count(*detailed, scope.keyspace) == 0) scope.tables = bit(keyspaces);
+            wanted.push_back(std::move(scope));
+        }
+    } else if (detailed) {
         wanted.push_back({bit(keyspaces)});
         for (const std::string& keyspace : *detailed) wanted.push_back({every_table, keyspace});
-        return wanted;
+    } else {
+        wanted.push_back({every_table});
     }
-    for (schema_scope scope : scopes_) {
-        if (detailed && std::ranges::count(*detailed, scope.keyspace) == 0) scope.tables = bit(keyspaces);
-        wanted.push_back(std::move(scope));
-    }
+    for (schema_scope& scope : wanted) scope.tables |= on_scylla ? bit(scylla_keyspaces) : 0;
     return wanted;
 }
 

@@ -23,9 +23,10 @@ enum class schema_table : std::uint8_t {
     columns,
     indexes,
     functions,
-    aggregates
+    aggregates,
+    scylla_keyspaces
 };
-inline constexpr std::size_t schema_table_count = 8;
+inline constexpr std::size_t schema_table_count = 9;
 
 /// A part of the schema that is read, and replaced, as one.
 struct schema_scope {
@@ -54,8 +55,8 @@ public:
     void add(const schema_change& change);
 
     /// Of keyspaces other than the `detailed` ones, if those are given, only the replication is read.
-    [[nodiscard]] std::vector<schema_scope> scopes(
-        const std::optional<std::vector<std::string>>& detailed) const;
+    [[nodiscard]] std::vector<schema_scope> scopes(const std::optional<std::vector<std::string>>& detailed,
+                                                   bool on_scylla) const;
 
 private:
     bool everything_ = false;

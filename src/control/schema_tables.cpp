@@ -128,6 +128,9 @@ void update_keyspace(keyspace_metadata& keyspace, const schema_scope& scope, con
     const row& own = *source.of(schema_table::keyspaces).front();
     keyspace.replication = own.get<text_map>("replication");
     keyspace.durable_writes = optional_column<bool>(own, "durable_writes").value_or(true);
+    keyspace.uses_tablets = std::ranges::any_of(
+        source.of(schema_table::scylla_keyspaces),
+        [](const row* each) { return optional_column<std::int32_t>(*each, "initial_tablets").has_value(); });
 
     const auto forget = [&](schema_table table, auto& objects) {
         if (scope.has(table)) scope.name ? static_cast<void>(objects.erase(*scope.name)) : objects.clear();

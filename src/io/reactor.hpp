@@ -62,8 +62,9 @@ public:
     /// A new seed for a random number generator. Any thread may call it.
     [[nodiscard]] virtual std::uint64_t random_seed() = 0;
 
-    /// Starts to connect; `listener` hears `on_connected` or `on_closed`.
-    [[nodiscard]] virtual std::unique_ptr<stream> connect(const endpoint& peer,
+    /// Starts to connect; `listener` hears `on_connected` or `on_closed`. With a `source_port` of 0 the
+    /// system chooses one.
+    [[nodiscard]] virtual std::unique_ptr<stream> connect(const endpoint& peer, std::uint16_t source_port,
                                                           stream_listener& listener) = 0;
     /// Throws `std::system_error` if the address cannot be bound.
     [[nodiscard]] virtual std::unique_ptr<acceptor> listen(const endpoint& local,

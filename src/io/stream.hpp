@@ -45,6 +45,8 @@ public:
 
     /// Begins reading from an accepted stream.
     virtual void start(stream_listener& listener) = 0;
+    /// The source port of a stream that a reactor has accepted; 0 if it is not known.
+    [[nodiscard]] virtual std::uint16_t peer_port() const noexcept { return 0; }
 
     /// Leaves what arrives with the network, so that the peer's writes back up. Only from `on_read`. Until
     /// `resume_reading`, the listener hears of no bytes and no close.

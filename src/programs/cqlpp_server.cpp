@@ -81,6 +81,7 @@ void serve(const cql::testing::cluster_options& options, cql::server::benchmark_
             line.clear();
         }
     }
+    if (options.shards != 0) say(cluster.call(cql::programs::routing_line));
 }
 
 }  // namespace
@@ -95,6 +96,9 @@ int main(int argc, char** argv) {
     cql::tls_options tls;
     cql::credentials login;
     bool sni_proxy = false;
+    std::size_t shards = 0;
+    bool tablets = false;
+    std::size_t tablets_per_table = 16;
     cql::server::benchmark_options benchmark;
 
     CLI::App program{"An in-memory Cassandra cluster for tests, on loopback only.", "cqlpp-server"};
@@ -127,6 +131,15 @@ int main(int argc, char** argv) {
     auto* const user_option = program.add_option("--user", login.user, "Demand a login as this user");
     user_option->needs(
         program.add_option("--password", login.password, "And with this password")->needs(user_option));
+    auto* const shards_option =
+        program.add_option("--shards", shards, "Play ScyllaDB, with so many shards on each node");
+    shards_option->check(CLI::Range(1, int{cql::protocol::shard_layout::max_count}));
+    auto* const tablets_option =
+        program.add_flag("--tablets", tablets, "Place tables by tablets")->needs(shards_option);
+    program.add_option("--tablets-per-table", tablets_per_table, "How many a new table has")
+        ->check(CLI::Range(std::size_t{1}, cql::server::tablet_list::max_size))
+        ->capture_default_str()
+        ->needs(tablets_option);
     program
         .add_flag("--canned", benchmark.canned, "For benchmarks: one node with ready-made answers on bench.*")
         ->excludes(nodes_option, dc_option);
@@ -142,7 +155,9 @@ int main(int argc, char** argv) {
                .init_script = init_file.empty() ? "" : read_file(init_file),
                .tls = *certificate_option ? std::optional{tls} : std::nullopt,
                .login = *user_option ? std::optional{login} : std::nullopt,
-               .sni_proxy = sni_proxy},
+               .sni_proxy = sni_proxy,
+               .shards = shards,
+               .tablets_per_table = tablets ? tablets_per_table : 0},
               benchmark, takes_commands);
         return EXIT_SUCCESS;
     } catch (const cql::error& failure) {

@@ -22,6 +22,9 @@ protocol_version version_of(const frame& from) noexcept {
     return static_cast<protocol_version>(from.header.version & ~response_bit);
 }
 bool is_v5(const frame& from) noexcept { return version_of(from) >= protocol_version::v5; }
+bool has_metadata_ids(const frame& from, const extensions& agreed) noexcept {
+    return is_v5(from) || agreed.metadata_ids;
+}
 
 /// The body past its optional prefixes, which go to `info` if there is one.
 byte_reader open_body(const frame& from, execution_info* info) {
@@ -81,8 +84,10 @@ ref<const column_set> read_column_set(byte_reader& in, std::uint32_t flags, std:
                                         detail::to_blob(start.first(start.size() - in.remaining())), global);
 }
 
-void read_rows(byte_reader in, const frame& from, const column_set* expected, executed& into) {
+void read_rows(byte_reader in, const frame& from, const column_set* expected, const extensions& agreed,
+               executed& into) {
     detail::page& page = *into.page;
+    page.pads_absent_rows = agreed.is_scylla;
     const auto flags = in.read<std::uint32_t>();
     const std::size_t column_count = read_column_count(in);
 
@@ -98,11 +103,11 @@ void read_rows(byte_reader in, const frame& from, const column_set* expected, ex
         page.paging_state = in.read_cell().bytes();
         if (page.paging_state.empty()) throw_malformed("it promises more pages without a paging state");
     }
-    if ((flags & metadata_flag::metadata_changed) != 0 && is_v5(from))
+    if ((flags & metadata_flag::metadata_changed) != 0 && has_metadata_ids(from, agreed))
         into.new_metadata_id = in.read_short_bytes();
     if ((flags & metadata_flag::no_metadata) == 0) {
         page.columns = read_column_set(in, flags, column_count, expected);
-    } else if (is_v5(from) && expected && expected->columns.size() == column_count &&
+    } else if (has_metadata_ids(from, agreed) && expected && expected->columns.size() == column_count &&
                into.new_metadata_id.empty()) {
         page.columns = expected;
     } else {
@@ -113,11 +118,11 @@ void read_rows(byte_reader in, const frame& from, const column_set* expected, ex
     page.cells = in.rest();
 }
 
-executed read_executed(const frame& from, const column_set* expected) {
+executed read_executed(const frame& from, const column_set* expected, const extensions& agreed) {
     executed done{detail::make_ref<detail::page>()};
     byte_reader in = open_body(from, &done.page->info);
     switch (static_cast<result_kind>(in.read<std::int32_t>())) {
-        case result_kind::rows: read_rows(in, from, expected, done); break;
+        case result_kind::rows: read_rows(in, from, expected, agreed, done); break;
         case result_kind::schema_change:
             done.changed = std::make_unique<schema_change>(read_schema_change(in));
             break;
@@ -128,15 +133,16 @@ executed read_executed(const frame& from, const column_set* expected) {
     return done;
 }
 
-prepared read_prepared(const frame& from) {
+prepared read_prepared(const frame& from, const extensions& agreed) {
     byte_reader in = open_body(from, nullptr);
     if (static_cast<result_kind>(in.read<std::int32_t>()) != result_kind::prepared) {
         throw_malformed("its kind of result does not answer PREPARE");
     }
-    prepared statement{.id = detail::to_blob(in.read_short_bytes())};
-    if (is_v5(from)) statement.metadata_id = detail::to_blob(in.read_short_bytes());
+    prepared statement{.id = detail::to_blob(in.read_short_bytes()), .from_scylla = agreed.is_scylla};
+    if (has_metadata_ids(from, agreed)) statement.metadata_id = detail::to_blob(in.read_short_bytes());
 
     const auto parameter_flags = in.read<std::uint32_t>();
+    statement.marked_conditional = (parameter_flags & agreed.conditional_mask) != 0;
     const std::size_t parameter_count = read_column_count(in);
     if (version_of(from) >= protocol_version::v4)
         statement.key_indexes.resize(in.read_count(sizeof(std::uint16_t)));
@@ -165,18 +171,19 @@ supported read_supported(byte_reader& in) {
 
 }  // namespace
 
-answer read_answer(const frame& from, opcode asked, const column_set* expected_columns) {
+answer read_answer(const frame& from, opcode asked, const column_set* expected_columns,
+                   const extensions& agreed) {
     const opcode sent = from.header.opcode;
     if (sent == opcode::result &&
         (asked == opcode::execute || asked == opcode::query || asked == opcode::batch)) [[likely]] {
-        return read_executed(from, expected_columns);
+        return read_executed(from, expected_columns, agreed);
     }
-    if (sent == opcode::result && asked == opcode::prepare) return read_prepared(from);
+    if (sent == opcode::result && asked == opcode::prepare) return read_prepared(from, agreed);
 
     execution_info info;
     byte_reader in = open_body(from, &info);
     if (sent == opcode::error) {
-        server_details details = read_server_error(in, is_v5(from));
+        server_details details = read_server_error(in, is_v5(from), agreed.rate_limit_code);
         details.warnings = std::move(info.warnings);
         return error{std::move(details)};
     }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <string>
 #include <variant>
@@ -10,6 +9,7 @@
 #include <cql/error.hpp>
 #include <cql/schema_change.hpp>
 
+#include "protocol/extensions.hpp"
 #include "protocol/frame.hpp"
 
 /// What a server sends, decoded. Every function here throws `errc::malformed_message` for bad input.
@@ -29,13 +29,15 @@ struct prepared {
     std::vector<column> parameters;
     std::vector<std::uint16_t> key_indexes;         ///< The markers of the partition key, in key order.
     detail::ref<const detail::column_set> columns;  ///< Null if the server names none.
+    bool marked_conditional = false;
+    bool from_scylla = false;
 };
 
 /// READY.
 struct accepted {};
 
 struct supported {
-    std::map<std::string, std::vector<std::string>, std::less<>> options;
+    string_multimap options;
 };
 
 struct authentication_needed {
@@ -53,7 +55,8 @@ using answer =
 
 /// Decodes `from` as the answer to a request of the kind `asked`, and refuses a kind that does not fit.
 /// `expected_columns`, if given, stand in for skipped metadata, and are shared when it comes unchanged.
-[[nodiscard]] answer read_answer(const frame& from, opcode asked, const detail::column_set* expected_columns);
+[[nodiscard]] answer read_answer(const frame& from, opcode asked, const detail::column_set* expected_columns,
+                                 const extensions& agreed = {});
 
 /// A server's opinion of another node.
 struct node_notice {

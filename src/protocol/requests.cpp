@@ -34,9 +34,10 @@ void write_parameters(byte_buffer& out, protocol_version version, const query_pa
     if (parameters.now_in_seconds) out.write(*parameters.now_in_seconds);
 }
 
-void write_startup(byte_buffer& out, compression method) {
+void write_startup(byte_buffer& out, compression method, const extensions& wanted) {
     string_map options{{"CQL_VERSION", "3.0.0"}, {"DRIVER_NAME", "cqlpp"}, {"DRIVER_VERSION", CQLPP_VERSION}};
     if (method != compression::none) options.emplace("COMPRESSION", compression_name(method));
+    wanted.add_to_startup(options);
     write_string_map(out, options);
 }
 
@@ -58,10 +59,10 @@ void write_query(byte_buffer& out, protocol_version version, std::string_view te
     write_parameters(out, version, parameters);
 }
 
-void write_execute(byte_buffer& out, protocol_version version, bytes_view id, bytes_view metadata_id,
-                   const query_parameters& parameters) {
+void write_execute(byte_buffer& out, protocol_version version, bytes_view id,
+                   std::optional<bytes_view> metadata_id, const query_parameters& parameters) {
     out.write_short_bytes(id);
-    if (version >= protocol_version::v5) out.write_short_bytes(metadata_id);
+    if (metadata_id) out.write_short_bytes(*metadata_id);
     write_parameters(out, version, parameters);
 }
 

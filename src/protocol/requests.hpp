@@ -6,6 +6,8 @@
 #include <cql/consistency.hpp>
 #include <cql/detail/bytes.hpp>
 
+#include "protocol/extensions.hpp"
+
 /// The bodies of what a client sends.
 namespace cql::protocol {
 
@@ -22,7 +24,7 @@ struct query_parameters {
     std::optional<std::uint32_t> now_in_seconds;
 };
 
-void write_startup(detail::byte_buffer& out, compression method);
+void write_startup(detail::byte_buffer& out, compression method, const extensions& wanted);
 /// Asks for topology, status and schema events.
 void write_register(detail::byte_buffer& out);
 /// A `keyspace` needs v5.
@@ -30,9 +32,9 @@ void write_prepare(detail::byte_buffer& out, protocol_version version, std::stri
                    std::string_view keyspace);
 void write_query(detail::byte_buffer& out, protocol_version version, std::string_view text,
                  const query_parameters& parameters);
-/// `metadata_id` is sent from v5 on.
-void write_execute(detail::byte_buffer& out, protocol_version version, bytes_view id, bytes_view metadata_id,
-                   const query_parameters& parameters);
+/// `metadata_id` must be set, if only to nothing, on just those connections that have such ids.
+void write_execute(detail::byte_buffer& out, protocol_version version, bytes_view id,
+                   std::optional<bytes_view> metadata_id, const query_parameters& parameters);
 
 /// A BATCH is its start, each of its statements, and its parameters, which have no values or paging.
 void write_batch_start(detail::byte_buffer& out, std::uint8_t type, std::uint16_t statements);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -44,14 +45,19 @@ std::optional<result> result::current_values() const {
     rest->columns = detail::make_ref<detail::column_set>(std::vector(columns().begin() + 1, columns().end()),
                                                          blob{}, false);
     detail::byte_reader in{page_->cells};
+    std::set<std::string_view> seen;
     for (std::size_t row = 0; row < size(); ++row) {
         in.read_cell();
         const bytes_view start = in.rest();
-        for (std::size_t each = 1; each < columns().size(); ++each) in.read_cell();
-        rest->storage.append(start.first(start.size() - in.remaining()));
+        bool has_value = false;
+        for (std::size_t each = 1; each < columns().size(); ++each) has_value |= !in.read_cell().is_null();
+        const bytes_view cells = start.first(start.size() - in.remaining());
+        if (page_->pads_absent_rows && (!has_value || !seen.insert(detail::as_text(cells)).second)) continue;
+        rest->storage.append(cells);
+        ++rest->row_count;
     }
+    if (rest->row_count == 0) return std::nullopt;
     rest->cells = rest->storage.view();
-    rest->row_count = page_->row_count;
     rest->info = info();
     return result{rest};
 }

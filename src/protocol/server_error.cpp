@@ -25,8 +25,13 @@ void read_failures(byte_reader& in, bool is_v5, server_details& details) {
 
 }  // namespace
 
-server_details read_server_error(byte_reader& in, bool is_v5) {
+server_details read_server_error(byte_reader& in, bool is_v5, std::optional<std::int32_t> rate_limit_code) {
     server_details details{.code = in.read<std::int32_t>(), .message = std::string{in.read_string()}};
+    if (details.code == rate_limit_code) {
+        details.code = on_the_wire(errc::rate_limited);
+        details.limited_write = in.read<std::uint8_t>() != 0;
+        details.limited_by_coordinator = in.read<std::uint8_t>() != 0;
+    }
     switch (details.code) {
         case on_the_wire(errc::unavailable):
             details.consistency = static_cast<consistency>(in.read<std::uint16_t>());

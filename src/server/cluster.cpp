@@ -31,16 +31,24 @@ void ignore_client(std::unique_ptr<io::stream> /*socket*/) {}
 
 cluster::cluster(io::reactor& loop, const testing::cluster_options& options, benchmark_options benchmark)
     : shared_{.loop = loop,
-              .db = {{options.name, options.partitioner, options.trace_delay}, loop.random_seed()},
+              .db = {{options.name, options.partitioner, options.trace_delay, options.shards != 0,
+                      options.tablets_per_table},
+                     loop.random_seed()},
               .benchmark = benchmark,
               .login = options.login},
       token_seed_{options.simulation_seed.value_or(0)},
       max_protocol_{options.max_protocol},
+      shards_{options.shards},
       tls_{options.tls},
       port_{options.port} {
     if (options.nodes.empty()) throw error{errc::invalid_argument, "a cluster needs at least one node"};
     if (options.partitioner == partitioner::unknown) {
         throw error{errc::invalid_argument, "a cluster's partitioner must be murmur3 or random"};
+    }
+    if (options.tablets_per_table > (shards_ == 0 ? 0 : tablet_list::max_size)) {
+        throw error{
+            errc::invalid_argument,
+            fmt::format("tablets need shards, and a table can have at most {}", tablet_list::max_size)};
     }
     shared_.announce = [this](const schema_change& change) {
         for (const auto& node : nodes_) node->statements().evict_stale();
@@ -114,6 +122,8 @@ std::size_t cluster::join(const testing::node_options& options) {
     complete.tokens = tokens_for(options);
     complete.max_protocol = options.max_protocol.value_or(max_protocol_);
     if (!complete.tls) complete.tls = tls_;
+    complete.shards = options.shards.value_or(shards_);
+    check_shards(*complete.shards);
     if (proxy_ && !complete.advertised)
         complete.advertised = {address_in(private_network, nodes_.size() + 1), 9042};
     if (options.address && !options.address->is_loopback()) {
@@ -212,7 +222,8 @@ std::size_t cluster::add(testing::node_options options, const cql::endpoint& add
     identity.datacenter = std::move(options.datacenter);
     identity.rack = std::move(options.rack);
     identity.release_version = release_version;
-    shared_.db.members.join({std::move(identity), std::move(options.tokens), *options.max_protocol});
+    shared_.db.members.join({std::move(identity), std::move(options.tokens), *options.max_protocol,
+                             static_cast<std::uint16_t>(*options.shards)});
     nodes_.push_back(std::move(added));
     announce_node(node_event::added, node);
     set_status(node, true);

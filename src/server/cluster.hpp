@@ -36,6 +36,13 @@ public:
     std::size_t replace(std::size_t node, bool same_address);
     cql::endpoint change_address(std::size_t node);
 
+    void reshard(std::size_t node, std::size_t shards);
+    void split_tablets(std::string_view keyspace, std::string_view name);
+    void merge_tablets(std::string_view keyspace, std::string_view name);
+    void move_tablets(std::string_view keyspace, std::string_view name,
+                      const std::optional<token>& position = {});
+    [[nodiscard]] testing::routing_counts routing() const noexcept { return shared_.routing; }
+
     void set_login(std::optional<credentials> login) { shared_.login = std::move(login); }
     void forget_prepared(std::size_t node);
     void lag_schema(std::size_t node, bool lagging);
@@ -49,6 +56,8 @@ private:
     void claim_free_port(std::size_t nodes);
     void start_proxy();
     void check_exists(std::size_t node) const;
+    void check_shards(std::size_t shards) const;
+    [[nodiscard]] table& table_with_tablets(std::string_view keyspace, std::string_view name);
     [[nodiscard]] cql::endpoint new_endpoint();
     [[nodiscard]] std::vector<token> tokens_for(const testing::node_options& options) const;
     std::size_t add(testing::node_options options, const cql::endpoint& address);
@@ -60,6 +69,7 @@ private:
     shared_state shared_;
     std::uint64_t token_seed_;
     protocol_version max_protocol_;
+    std::size_t shards_;
     std::optional<tls_options> tls_;
     std::uint16_t port_;
     std::size_t addresses_used_ = 0;

@@ -191,11 +191,12 @@ routing_info execution::route() const noexcept {
     std::string_view name = routed_by_ ? routed_by_->keyspace : keyspace();
     if (name.empty()) name = worker_.core().values().keyspace;
     return {.keyspace = name,
+            .table = routed_by_ ? routed_by_->table : std::string_view{},
             .token = rare_ && rare_->token ? rare_->token : token_,
             .consistency = consistency_,
             .serial_consistency =
                 options_.serial_consistency.value_or(worker_.core().values().serial_consistency),
-            .conditional = traits_.conditional};
+            .conditional = traits_.conditional || is_serial(consistency_)};
 }
 
 protocol::stream_id execution::write(attempt& next) noexcept {
@@ -242,9 +243,12 @@ void execution::write_statement(byte_buffer& out, attempt& next,
     parameters.value_count = static_cast<std::uint16_t>(bound->parameters.size());
     parameters.values = single_.values.view();
     // Without a metadata id the server cannot tell that ours is stale.
-    parameters.skip_metadata = version >= protocol_version::v5 && traits_.is == kind::select &&
-                               next.expected_columns && !revision.metadata_id.empty();
-    protocol::write_execute(out, version, revision.id, revision.metadata_id, parameters);
+    const bool has_ids = next.via->has_metadata_ids();
+    parameters.skip_metadata =
+        has_ids && traits_.is == kind::select && next.expected_columns && !revision.metadata_id.empty();
+    protocol::write_execute(out, version, revision.id,
+                            has_ids ? std::optional<bytes_view>{revision.metadata_id} : std::nullopt,
+                            parameters);
 }
 
 void execution::write_batch(byte_buffer& out, protocol_version version,

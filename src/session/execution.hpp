@@ -53,6 +53,7 @@ private:
     void on_error(const error& cause, const connection& via) noexcept;
     [[nodiscard]] bool may_run_in_part(const server_details& unavailable) const noexcept;
     void on_result(const attempt& winner, protocol::executed& done, const connection& via) noexcept;
+    void take_tablet(execution_info& info) noexcept;
     void deliver(const error& cause) noexcept override { finish(cause); }
     void finish(expected<result> ending) noexcept;
 

@@ -53,6 +53,8 @@ void execution::on_result(const attempt& winner, protocol::executed& done, const
     content.info.coordinator = via.peer();
     describe_attempts(winner, content.info);
     content.asked_for_page = options_.asks_for_page;
+    if (!content.info.custom_payload.empty() && via.extensions().tablets) [[unlikely]]
+        take_tablet(content.info);
 
     // Only a SELECT's columns are worth remembering: those of a conditional write vary with its outcome.
     if (winner.revision && traits_.is == statement_traits::kind::select && content.columns &&
@@ -69,6 +71,14 @@ void execution::on_result(const attempt& winner, protocol::executed& done, const
                      answer->info.schema_agreed = agreed;
                      finish(result{answer});
                  });
+}
+
+/// It does not name its table, so it counts only for a statement that has just one.
+void execution::take_tablet(execution_info& info) noexcept {
+    const auto told = info.custom_payload.extract(protocol::tablet_payload_key);
+    const prepared_statement* const bound = target_of(single_);
+    if (told && bound && !bound->table.empty() && !traits_.many_partitions)
+        worker_.routes().learn_tablet(bound->keyspace, bound->table, told.mapped(), info.coordinator);
 }
 
 void execution::finish(expected<result> ending) noexcept {

@@ -19,7 +19,8 @@ blob page_cursor::position() const {
 
 future<result> page_cursor::current() {
     if (fetching_.valid()) return std::move(fetching_);
-    return execution::start(session_->choose_worker(), statement{query_});
+    worker& owner = session_->choose_worker({&statement_access::body(query_), 1});
+    return execution::start(owner, statement{query_});
 }
 
 void page_cursor::advance(const result& page) {

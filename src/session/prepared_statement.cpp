@@ -2,13 +2,17 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "types/value_rules.hpp"
 
 namespace cql::detail {
 namespace {
 
-statement_traits traits_of(std::string_view text, const std::vector<column>& markers) noexcept {
+statement_traits traits_of(std::string_view text, const std::vector<column>& markers,
+                           bool marked_conditional) noexcept {
     statement_traits traits = classify(text);
+    traits.conditional = traits.conditional || marked_conditional;
     const auto is_counter = [](const column& marker) { return marker.type.id() == type_id::counter; };
     if (traits.is == statement_traits::kind::write && std::ranges::any_of(markers, is_counter))
         traits.counter = true;
@@ -19,6 +23,14 @@ cell nth_value(bytes_view values, std::size_t index) {
     byte_reader in{values};
     for (; index > 0; --index) in.read_cell();
     return in.read_cell();
+}
+
+/// The key of ScyllaDB's change log is a stream's id, which begins with its token.
+std::optional<token> token_of_stream(bytes_view id) noexcept {
+    constexpr std::size_t id_size = 16;
+    if (id.size() != id_size) return std::nullopt;
+    return token::parse(partitioner::murmur3,
+                        fmt::format_int{load_big_endian<std::int64_t>(id.data())}.c_str());
 }
 
 /// Values that were bound before a user type gained a field are still right afterwards.
@@ -39,9 +51,11 @@ prepared_statement::prepared_statement(const statement_key& key, protocol::prepa
       text{key.text},
       prepared_in{key.keyspace},
       session{session_id},
-      traits{traits_of(text, parameters)},
+      traits{traits_of(text, parameters, answer.marked_conditional)},
       keyspace{parameters.empty() ? prepared_in : parameters.front().keyspace},
+      table{parameters.empty() ? "" : parameters.front().table},
       key_indexes_{std::move(answer.key_indexes)},
+      is_on_change_log_{answer.from_scylla && table.ends_with("_scylla_cdc_log")},
       checked_epoch_{epoch} {
     revise({std::move(answer.id), std::move(answer.metadata_id), std::move(answer.columns)});
 }
@@ -71,6 +85,8 @@ std::optional<token> prepared_statement::token_of(partitioner scheme, bytes_view
     if (key_indexes_.empty()) return std::nullopt;
     if (key_indexes_.size() == 1) {
         const cell key = nth_value(values, key_indexes_.front());
+        if (is_on_change_log_) [[unlikely]]
+            return token_of_stream(key.bytes());
         return key.is_null() ? std::nullopt : token::of(scheme, key.bytes());
     }
     byte_buffer composite;

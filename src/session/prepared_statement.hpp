@@ -65,11 +65,13 @@ public:
     const std::uint64_t session;
     const statement_traits traits;
     const std::string keyspace;  ///< Of its markers' table; if it has none, `prepared_in`.
+    const std::string table;     ///< Empty if it has no markers.
 
 private:
     static constexpr std::uint64_t never_checked = 0;
 
     const std::vector<std::uint16_t> key_indexes_;
+    const bool is_on_change_log_;
     mutable std::atomic<std::uint64_t> checked_epoch_;
     mutable std::atomic<const revision*> current_{nullptr};
     mutable std::mutex mutex_;

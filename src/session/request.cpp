@@ -89,9 +89,9 @@ connection* request::choose_connection() {
         if (connection* const first = routes.first_choice(where); first && !lack_of(*first)) [[likely]]
             return first;
     } else if (history_ && history_->target && history_->next != purpose::speculation) {
-        const pool* const target = routes.pool_of(*history_->target);
+        pool* const target = routes.pool_of(*history_->target);
         if (target && target->ready() && !lack_of(*target->ready()) && !is_asking(*target))
-            return target->available();
+            return routes.available(*target, where);
     }
     return follow_plan(where);
 }
@@ -123,13 +123,14 @@ connection* request::follow_plan(const routing_info& where) {
     bool local_is_busy = false;
     bool some_refused = false;
     const char* lack = nullptr;
-    for (const pool* const candidate : plan) {
+    for (pool* const candidate : plan) {
         if (local_is_busy && routes.is_remote(*candidate)) continue;
         if (history_ && std::ranges::count(history_->refused_by, candidate->record()->host_id) != 0) {
             some_refused = true;
         } else if (candidate->ready() && lack_of(*candidate->ready())) {
             lack = lack_of(*candidate->ready());
-        } else if (connection* const via = candidate->available(); via && !is_asking(*candidate)) {
+        } else if (connection* const via = routes.available(*candidate, where);
+                   via && !is_asking(*candidate)) {
             return via;
         } else if (candidate->is_up()) {
             some_are_busy = true;

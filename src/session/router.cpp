@@ -49,6 +49,7 @@ void router::match_pools(const std::shared_ptr<const snapshot>& cluster) {
 void router::apply(std::shared_ptr<const snapshot> cluster, const connection_settings& for_new_pools) {
     for_new_pools_ = for_new_pools;
     if (!cluster_ || cluster_->ring != cluster->ring) match_pools(cluster);
+    if (cluster_) tablets_.follow(*cluster_, *cluster);
     cluster_ = std::move(cluster);
     placement_ = cluster_->placement_of(placed_keyspace_);
     is_open_ = true;
@@ -68,6 +69,7 @@ void router::reconsider_distances() {
 void router::close(const error& cause) {
     is_open_ = false;
     nodes_ = {};
+    tablets_.clear();
     for (const auto& each : std::exchange(pools_, {})) {
         if (each) each->record()->member = nullptr;
     }
@@ -96,6 +98,40 @@ void router::take_hint(const uuid& host_id, bool up) {
 void router::find_placement(std::string_view keyspace) {
     placed_keyspace_ = keyspace;
     placement_ = cluster_->placement_of(keyspace);
+}
+
+bool router::locate_tablet(routing_info& route) {
+    tablet_ = tablets_.find(route.keyspace, route.table, *route.token);
+    if (!tablet_) return false;
+    tablet_nodes_.clear();
+    for (const tablet::replica& each : tablet_->replicas) tablet_nodes_.push_back(&nodes_[each.node]);
+    route.replicas = tablet_nodes_;
+    return true;
+}
+
+std::optional<std::uint16_t> router::shard_for(const routing_info& route, const pool& chosen) const noexcept {
+    if (tablet_) {
+        for (const tablet::replica& each : tablet_->replicas) {
+            if (each.node == chosen.member().index) return each.shard;
+        }
+    } else if (route.token && placement_) {
+        return chosen.shards()->shard_of(route.token->prefix());
+    }
+    return std::nullopt;
+}
+
+void router::learn_tablet(std::string_view keyspace, std::string_view table, bytes_view payload,
+                          const endpoint& sender) try {
+    if (!is_open_ || !trusts_tablets_) return;
+    const auto told = protocol::tablet_route::decode(payload);
+    tablets_.learn(keyspace, table, told, *cluster_);
+    for (const auto& [host_id, shard] : told.replicas) {
+        if (pool* const holder = pool_of(host_id); holder && !is_remote(*holder)) holder->want(shard);
+    }
+} catch (const error&) {
+    trusts_tablets_ = false;
+    tablets_.clear();
+    for_new_pools_.warnings->on_malformed(loop_.log(), protocol::tablet_payload_key, sender);
 }
 
 const std::vector<pool*>& router::plan(const routing_info& route) {
@@ -149,11 +185,6 @@ std::vector<node_failure> router::outages() const {
         if (each && each->failure()) down.push_back({each->member().endpoint, *each->failure()});
     }
     return down;
-}
-
-const node* router::find_node(const uuid& host_id) const noexcept {
-    const auto found = std::ranges::lower_bound(nodes_, host_id, {}, &node::host_id);
-    return found == nodes_.end() || found->host_id != host_id ? nullptr : &*found;
 }
 
 bool router::seems_alive(const uuid& host_id) const noexcept {

@@ -9,7 +9,7 @@
 #include "connection/pool.hpp"
 #include "session/loop_metrics.hpp"
 #include "session/policy_set.hpp"
-#include "topology/snapshot.hpp"
+#include "topology/tablet_cache.hpp"
 
 namespace cql::detail {
 
@@ -44,15 +44,24 @@ public:
 
     /// Fills in the replicas of `route`.
     void locate(routing_info& route) {
+        tablet_ = nullptr;
         if (!route.token) return;
         if (route.keyspace != placed_keyspace_) [[unlikely]]
             find_placement(route.keyspace);
+        if (!tablets_.empty() && locate_tablet(route)) return;
         if (placement_) route.replicas = placement_->replicas(*route.token);
     }
+    /// A connection that has room, if possible to the shard for `route`, which must be the last located.
+    [[nodiscard]] connection* available(pool& chosen, const routing_info& route) const noexcept {
+        return chosen.shards() ? chosen.available(shard_for(route, chosen)) : chosen.available();
+    }
+    /// Takes what ScyllaDB adds to the answer to a request that came to the wrong place.
+    void learn_tablet(std::string_view keyspace, std::string_view table, bytes_view payload,
+                      const endpoint& sender);
     /// The policy's first choice, if that has room.
     [[nodiscard]] connection* first_choice(const routing_info& route) {
-        const pool* const chosen = pool_of(policies_->balancer->pick(route, *this));
-        return chosen ? chosen->available() : nullptr;
+        pool* const chosen = pool_of(policies_->balancer->pick(route, *this));
+        return chosen ? available(*chosen, route) : nullptr;
     }
     /// The pools that may serve a request, best first. Valid until the next call.
     [[nodiscard]] const std::vector<pool*>& plan(const routing_info& route);
@@ -101,7 +110,12 @@ private:
         const bool is_current = member->index < nodes_.size() && member == &nodes_[member->index];
         return is_current ? pools_[member->index].get() : pool_of(member->host_id);
     }
-    [[nodiscard]] const node* find_node(const uuid& host_id) const noexcept;
+    [[nodiscard]] const node* find_node(const uuid& host_id) const noexcept {
+        return detail::find_node(nodes_, host_id);
+    }
+    bool locate_tablet(routing_info& route);
+    [[nodiscard]] std::optional<std::uint16_t> shard_for(const routing_info& route,
+                                                         const pool& chosen) const noexcept;
     std::vector<distance> update_policy(const std::shared_ptr<const snapshot>& cluster);
     void match_pools(const std::shared_ptr<const snapshot>& cluster);
     void find_placement(std::string_view keyspace);
@@ -121,6 +135,10 @@ private:
     std::span<const node> nodes_;  ///< Those that `pools_` and `distances_` are indexed like.
     std::string placed_keyspace_;  ///< The last one asked for, as most requests share it.
     const placement* placement_ = nullptr;
+    tablet_cache tablets_;
+    const tablet* tablet_ = nullptr;  ///< Of the route that was last located.
+    std::vector<const node*> tablet_nodes_;
+    bool trusts_tablets_ = true;
     connection_settings for_new_pools_;
     std::vector<ref<connection>> draining_;
     std::vector<std::unique_ptr<pool>> pools_;

@@ -53,14 +53,16 @@ statement&& session::with_defaults(statement&& query) const {
 }
 
 future<result> session::execute(statement&& query) const {
-    return detail::execution::start(core_->choose_worker(), with_defaults(std::move(query)));
+    detail::worker& owner = core_->choose_worker({&detail::statement_access::body(query), 1});
+    return detail::execution::start(owner, with_defaults(std::move(query)));
 }
 
 future<result> session::execute(batch writes) const {
     detail::option_values& options = detail::statement_access::options(writes);
     refuse_other_keyspace(*core_, options, detail::statement_access::body(writes).parts);
     if (defaults_) options.inherit(*defaults_);
-    return detail::execution::start(core_->choose_worker(), std::move(writes));
+    detail::worker& owner = core_->choose_worker(detail::statement_access::body(writes).parts);
+    return detail::execution::start(owner, std::move(writes));
 }
 
 future<prepared> session::prepare(std::string_view text) const {

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "session/settings.hpp"
+#include "session/statement_part.hpp"
 
 namespace cql::detail {
 namespace {
@@ -84,11 +85,17 @@ void session_core::start() {
     self_ = shared_from_this();
 }
 
-worker& session_core::choose_among_workers() const noexcept {
+worker& session_core::choose_among_workers(std::span<const statement_body> parts) const noexcept {
     if (const executor* const here = executor::current()) {
         for (const auto& each : workers_) {
             if (&each->loop() == here) return *each;
         }
+    }
+    const protocol::shard_layout division = loops_as_shards_.load(std::memory_order_relaxed);
+    if (division.count > 1 && !parts.empty() && parts.front().target && !parts.front().bind_error) {
+        if (const auto position =
+                target_of(parts.front())->token_of(partitioner(), parts.front().values.view()))
+            return *workers_[division.shard_of(position->prefix())];
     }
     // Two threads that race here only take the same turn.
     const std::size_t turn = next_worker_.load(std::memory_order_relaxed);
@@ -129,7 +136,11 @@ void session_core::on_snapshot(std::shared_ptr<const snapshot> cluster, protocol
         connection_settings_.cluster_name = cluster->cluster_name;
         connection_settings_.version = version;
     }
-    on_each_worker([cluster, how = connection_settings_](worker& each) { each.apply(cluster, how); });
+    connection_settings how = connection_settings_;
+    for (how.loops = workers_.size(); how.loop < how.loops; ++how.loop) {
+        worker& each = *workers_[how.loop];
+        each.loop().post([&each, cluster, how] { each.apply(cluster, how); });
+    }
     if (before->ring != cluster->ring && (!is_first || values_.connect_in_background))
         announce_membership(*before, *cluster);
 }

@@ -40,8 +40,9 @@ public:
     [[nodiscard]] cql::metrics metrics() const;
 
     /// The worker of the calling loop, or for another thread each in turn.
-    [[nodiscard]] worker& choose_worker() const noexcept {
-        return workers_.size() == 1 ? *workers_.front() : choose_among_workers();
+    /// On ScyllaDB, if the first of `parts` names a partition, it is then the one that has its shard.
+    [[nodiscard]] worker& choose_worker(std::span<const statement_body> parts = {}) const noexcept {
+        return workers_.size() == 1 ? *workers_.front() : choose_among_workers(parts);
     }
     /// Null if it is not cached.
     [[nodiscard]] ref<const prepared_statement> find_prepared(const statement_key& key) {
@@ -66,10 +67,14 @@ public:
 
     void on_worker_started(const expected<void>& outcome);
     void on_node_status(const worker& witness, const node& member, bool up);
+    void on_shards_seen(const protocol::shard_layout& shards) noexcept {
+        loops_as_shards_.store({static_cast<std::uint16_t>(workers_.size()), shards.ignored_bits},
+                               std::memory_order_relaxed);
+    }
 
 private:
     [[nodiscard]] io::reactor& first_loop() const noexcept { return workers_.front()->loop(); }
-    [[nodiscard]] worker& choose_among_workers() const noexcept;
+    [[nodiscard]] worker& choose_among_workers(std::span<const statement_body> parts) const noexcept;
     void start();
     [[nodiscard]] session first_handle();
     void on_each_worker(const std::function<void(worker&)>& action);
@@ -98,6 +103,8 @@ private:
     subscribers listeners_;
     write_clock timestamps_;
     mutable std::atomic<std::size_t> next_worker_{0};
+    /// Divides the tokens among the loops as a node does among its shards, once one is known to.
+    std::atomic<protocol::shard_layout> loops_as_shards_;
     std::atomic<bool> shutting_down_{false};
 
     // For the first loop only.

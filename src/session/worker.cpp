@@ -84,6 +84,7 @@ error worker::explain_wait(io::duration timeout, bool own_nodes_are_down) const 
 }
 
 void worker::on_pool_changed(pool& changed, bool was_up) {
+    if (const protocol::shard_layout* const shards = changed.shards()) core_.on_shards_seen(*shards);
     changed.is_up() == was_up ? on_progress() : on_routes_changed();
     if (!started_) {
         if (changed.is_up()) later(straggler_grace, [this] { report_started(); });
@@ -101,7 +102,7 @@ void worker::log_outage(const node_failure& outage) const {
 
 void worker::check_started() {
     if (started_) return;
-    const auto has_tried = [](const auto& each) { return !each || each->is_up() || each->failure(); };
+    const auto has_tried = [](const auto& each) { return !each || each->is_settled() || each->failure(); };
     if (std::ranges::all_of(routes_.pools(), has_tried)) report_started();
 }
 

@@ -51,6 +51,27 @@ endpoint cluster::change_address(std::size_t node) {
     return state_->hosted.call([&](server::cluster& nodes) { return nodes.change_address(node); });
 }
 
+void cluster::reshard(std::size_t node, std::size_t shards) {
+    state_->hosted.call([&](server::cluster& nodes) { nodes.reshard(node, shards); });
+}
+
+void cluster::split_tablets(const std::string& keyspace, const std::string& table) {
+    state_->hosted.call([&](server::cluster& nodes) { nodes.split_tablets(keyspace, table); });
+}
+
+void cluster::merge_tablets(const std::string& keyspace, const std::string& table) {
+    state_->hosted.call([&](server::cluster& nodes) { nodes.merge_tablets(keyspace, table); });
+}
+
+void cluster::move_tablets(const std::string& keyspace, const std::string& table,
+                           const std::optional<token>& position) {
+    state_->hosted.call([&](server::cluster& nodes) { nodes.move_tablets(keyspace, table, position); });
+}
+
+routing_counts cluster::routing() const {
+    return state_->hosted.call(std::mem_fn(&server::cluster::routing));
+}
+
 void cluster::set_login(std::optional<credentials> login) {
     state_->hosted.call([&](server::cluster& nodes) { nodes.set_login(std::move(login)); });
 }

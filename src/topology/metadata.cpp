@@ -9,6 +9,7 @@ namespace cql {
 void detail::snapshot::place_replicas(const snapshot* earlier) {
     placements.clear();
     for (const auto& [name, keyspace] : keyspaces) {
+        if (keyspace->uses_tablets) continue;
         auto& replicas = placements[keyspace->replication];
         if (replicas) continue;
         const bool reusable =
@@ -20,7 +21,21 @@ void detail::snapshot::place_replicas(const snapshot* earlier) {
 
 const detail::placement* detail::snapshot::placement_of(std::string_view keyspace) const {
     const auto found = keyspaces.find(keyspace);
-    return found == keyspaces.end() ? nullptr : placements.at(found->second->replication).get();
+    if (found == keyspaces.end() || found->second->uses_tablets) return nullptr;
+    return placements.at(found->second->replication).get();
+}
+
+const node* detail::find_node(std::span<const node> nodes, const uuid& host_id) noexcept {
+    const auto found = std::ranges::lower_bound(nodes, host_id, {}, &node::host_id);
+    return found == nodes.end() || found->host_id != host_id ? nullptr : &*found;
+}
+
+std::shared_ptr<const table_metadata> detail::find_table(const keyspace_metadata& parent,
+                                                         std::string_view name) {
+    for (const auto* const group : {&parent.tables, &parent.views}) {
+        if (const auto found = group->find(name); found != group->end()) return found->second;
+    }
+    return nullptr;
 }
 
 std::string metadata::cluster_name() const { return snapshot_->cluster_name; }
@@ -50,11 +65,7 @@ std::shared_ptr<const keyspace_metadata> metadata::keyspace(std::string_view nam
 std::shared_ptr<const table_metadata> metadata::table(std::string_view keyspace,
                                                       std::string_view name) const {
     const auto parent = this->keyspace(keyspace);
-    if (!parent) return nullptr;
-    for (const auto* const group : {&parent->tables, &parent->views}) {
-        if (const auto found = group->find(name); found != group->end()) return found->second;
-    }
-    return nullptr;
+    return parent ? detail::find_table(*parent, name) : nullptr;
 }
 
 std::span<const column_metadata> table_metadata::partition_key() const noexcept {

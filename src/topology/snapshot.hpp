@@ -23,8 +23,14 @@ struct snapshot {
 
     /// Makes `placements` agree with `ring` and `keyspaces`, reusing those of `earlier` that still do.
     void place_replicas(const snapshot* earlier);
-    /// Null for an unknown keyspace.
+    /// Null for an unknown keyspace, and for one with tablets.
     [[nodiscard]] const placement* placement_of(std::string_view keyspace) const;
 };
+
+/// `nodes` are ordered by host id, as a snapshot's are. Null if there is none.
+[[nodiscard]] const node* find_node(std::span<const node> nodes, const uuid& host_id) noexcept;
+/// A table or a view; null if there is none.
+[[nodiscard]] std::shared_ptr<const table_metadata> find_table(const keyspace_metadata& parent,
+                                                               std::string_view name);
 
 }  // namespace cql::detail

@@ -56,14 +56,24 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const frame incoming{
         {static_cast<std::uint8_t>(0x83 + data[0] % 3), data[1], 1, static_cast<opcode>(data[2])},
         std::as_bytes(std::span{data + 4, size - 4})};
+    const bool is_scylla = data[0] >= 0x80;
+    const extensions agreed{.is_scylla = is_scylla,
+                            .rate_limit_code = is_scylla ? std::optional{0xF000} : std::nullopt,
+                            .metadata_ids = is_scylla};
+    attempt([&] { static_cast<void>(tablet_route::decode(incoming.body)); });
     attempt([&] {
         if (incoming.header.opcode == opcode::event) return static_cast<void>(read_event(incoming));
-        const answer first = read_answer(incoming, static_cast<opcode>(data[3]), nullptr);
+        const answer first = read_answer(incoming, static_cast<opcode>(data[3]), nullptr, agreed);
+        std::vector<std::string_view> malformed;
+        if (const auto* const offer = std::get_if<supported>(&first)) {
+            const extensions offered = extensions::offered(offer->options, false, malformed);
+            fuzz::require(!offered.shards || offered.shard < offered.shards->count);
+        }
         const auto* const done = std::get_if<executed>(&first);
         if (!done) return;
 
         // The same bytes again must be recognised as the same columns.
-        const answer again = read_answer(incoming, opcode::execute, done->page->columns.get());
+        const answer again = read_answer(incoming, opcode::execute, done->page->columns.get(), agreed);
         fuzz::require(std::get<executed>(again).page->columns == done->page->columns);
         done->page->asked_for_page = true;
         read_rows(cql::result{done->page});

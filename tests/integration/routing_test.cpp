@@ -34,6 +34,7 @@ public:
     void check(const cql::result& answer) const {
         REQUIRE(last_token);
         CHECK(to_string(*last_token) == std::to_string(answer.one<std::int64_t>()));
+        if (db.metadata().keyspace(test::keyspace())->uses_tablets) return;  // The ring says nothing then.
         const auto replicas = db.metadata().replicas(test::keyspace(), *last_token);
         CHECK(std::ranges::count(replicas, answer.info().coordinator, &cql::node::endpoint) == 1);
     }

@@ -23,13 +23,17 @@ class server {
 public:
     server() {
         const std::string choice = environment("CQLPP_TEST_SERVER");
-        const std::string external = choice == "reference" ? "" : environment("CQLPP_TEST_CLUSTER");
+        const bool is_sharded = choice == "sharded";
+        const std::string external =
+            choice == "reference" || is_sharded ? "" : environment("CQLPP_TEST_CLUSTER");
         if (choice == "external" && external.empty()) {
             std::cout << "skipped: CQLPP_TEST_CLUSTER names no cluster; ./dev test starts one"
                       << std::endl;  // NOLINT
             std::_Exit(77);
         }
-        config = external.empty() ? embedded.emplace(3).config() : cql::config{external};
+        const cql::testing::cluster_options three{
+            .nodes = {{}, {}, {}}, .shards = is_sharded ? 3U : 0, .tablets_per_table = is_sharded ? 8U : 0};
+        config = external.empty() ? embedded.emplace(three).config() : cql::config{external};
         if (const std::string version = environment("CQLPP_TEST_PROTOCOL"); !version.empty()) {
             config.protocol(static_cast<cql::protocol_version>(std::stoi(version)));
         }

@@ -10,7 +10,8 @@
 /// The cluster that the integration tests run on, which the environment chooses:
 ///
 ///   CQLPP_TEST_CLUSTER    A connection string. Without it they run on three nodes of the reference server.
-///   CQLPP_TEST_SERVER     With `reference` that is ignored, and with `external` it is required.
+///   CQLPP_TEST_SERVER     With `external` that is required. With `reference` it is ignored, as it is with
+///                         `sharded`, for which the reference server plays ScyllaDB with tablets.
 ///   CQLPP_TEST_LOOP       `asio` or `uv`, for an application's event loop instead of the driver's threads.
 ///   CQLPP_TEST_RESTART    A shell command that restarts that cluster and keeps its data.
 ///   CQLPP_TEST_PROTOCOL   3, 4 or 5; without it the version is negotiated.

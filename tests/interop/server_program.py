@@ -82,6 +82,15 @@ class Program(unittest.TestCase):
             self.assertEqual(local.one().key, "local")
         self.assertRaisesRegex(NoHostAvailable, "AuthenticationFailed", connect, "wrong", 5)
 
+    def test_shards_and_tablets(self) -> None:
+        commands = "reshard 0 2\nsplit-tablets system local\nrouting\n"
+        answers = self.run_with("--shards", "4", "--tablets", commands=commands).stdout.splitlines()
+        no_tablets = "error: the table system.local has no tablets"
+        self.assertEqual(answers[1:], ["ok", no_tablets, *["routed=0 misrouted=0"] * 2])
+        self.assertIn("--tablets requires --shards", self.run_with("--tablets").stderr)
+        session = self.connect("--shards", "4", "--tablets", protocol=4)
+        self.assertEqual(session.execute("SELECT key FROM system.local").one().key, "local")
+
     def test_each_command_is_answered(self) -> None:
         done = self.run_with(commands="join dc2\nstop 1\r\nleave 1\nstart 1\nexplode 0\n")
         answers = done.stdout.splitlines()[1:]

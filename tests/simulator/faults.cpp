@@ -25,6 +25,8 @@ const std::vector<faults::kind>& faults::kinds() {
         {"lost events", &faults::lose_events},
         {"false event", &faults::send_false_event},
         {"schema change", &faults::change_schema},
+        {"tablet change", &faults::change_tablets},
+        {"shard count change", &faults::reshard},
         {"forgotten statements",
          [](faults& self) { self.stage_.cluster.forget_prepared(self.victim().number); }},
         {"late answer", [](faults& self) { self.add_rule(testing::delay{self.stage_.chance.any_while()}); }},
@@ -53,6 +55,7 @@ std::vector<std::string_view> faults::names() {
 
 void faults::make_one() {
     const kind& chosen = kinds()[stage_.chance.below(kinds().size())];
+    if (!applies(chosen)) return make_one();
     making_ = chosen.name;
     reaches_requests_ = load_.in_flight() != 0;
     chosen.make(*this);
@@ -201,6 +204,24 @@ void faults::change_schema() {
                                    ? fmt::format("ALTER TABLE fixed ADD p{} text", name)
                                    : fmt::format("CREATE TABLE t{} (k int PRIMARY KEY)", name);
     stage_.another_session().execute(change).then([](const cql::expected<cql::result>&) {});
+}
+
+void faults::change_tablets() {
+    const std::string table = stage_.chance.one_of({"fixed", "fixed", "marks", "counts", "latest"});
+    if (stage_.chance.one_in(2)) stage_.cluster.split_tablets("ks", table);
+    if (stage_.chance.one_in(3)) stage_.cluster.merge_tablets("ks", table);
+    stage_.cluster.move_tablets("ks", table);
+}
+
+void faults::reshard() {
+    stage::member& node = victim();
+    node.options.shards = stage_.chance.between(1, 4);
+    stage_.cluster.reshard(node.number, *node.options.shards);
+}
+
+bool faults::applies(const kind& fault) const {
+    if (fault.name == "tablet change") return stage_.has_tablets;
+    return fault.name != "shard count change" || *stage_.members.front().options.shards != 0;
 }
 
 void faults::refuse() {

@@ -24,6 +24,7 @@ public:
 private:
     struct kind;
     static const std::vector<kind>& kinds();
+    [[nodiscard]] bool applies(const kind& fault) const;
 
     [[nodiscard]] stage::member& any_member();
     /// With these two, the fault counts as a hit only if that node owes an answer.
@@ -46,6 +47,8 @@ private:
     void lose_events();
     void send_false_event();
     void change_schema();
+    void change_tablets();
+    void reshard();
     void refuse();
     void corrupt();
     void close();

@@ -47,10 +47,21 @@ cql::testing::cluster_options stage::draw_cluster(std::uint64_t seed) {
                                         cql::protocol_version::v5, cql::protocol_version::v5});
     has_checksums = version == cql::protocol_version::v5;
     cql::testing::cluster_options options{.nodes = {}, .max_protocol = version, .simulation_seed = seed};
+    if (chance.one_in(3)) {
+        options.shards = chance.between(1, 3);
+        // Protocol v3 has no payloads to tell of tablets.
+        options.tablets_per_table =
+            chance.one_in(3) || version == cql::protocol_version::v3 ? 0 : chance.between(1, 6);
+        has_tablets = options.tablets_per_table != 0;
+    }
     for (std::size_t number = 0; number < local + remote; ++number) {
-        options.nodes.push_back({.datacenter = number < local ? local_datacenter : "there",
-                                 .rack = fmt::format("rack{}", number % 2),
-                                 .token_count = chance.between(1, 4)});
+        using enum cql::testing::shard_access;
+        options.nodes.push_back(
+            {.datacenter = number < local ? local_datacenter : "there",
+             .rack = fmt::format("rack{}", number % 2),
+             .token_count = chance.between(1, 4),
+             .shards = options.shards,
+             .shard_access = chance.one_of({by_port, by_port, behind_nat, firewalled, no_port})});
         members.push_back({number, options.nodes.back()});
     }
     options.init_script = schema(chance.between(1, std::min<std::size_t>(local, 3)));
@@ -77,8 +88,12 @@ void stage::draw_policies() {
     const cql::remote_failover failover{chance.below(3), chance.one_in(2)};
     auto balancing = chance.one_of({cql::dc_aware(local_datacenter, failover), cql::round_robin(),
                                     cql::rack_aware(local_datacenter, "rack0", failover)});
-    if (!chance.one_in(4)) balancing = cql::token_aware(balancing);
-    if (chance.one_in(4)) balancing = cql::latency_aware(balancing);
+    prefers_replicas_ = !chance.one_in(4);
+    if (prefers_replicas_) balancing = cql::token_aware(balancing);
+    if (chance.one_in(4)) {
+        balancing = cql::latency_aware(balancing);
+        prefers_replicas_ = false;
+    }
     const auto keep = [](const cql::node& each) {
         return each.datacenter == local_datacenter || each.rack == "rack0";
     };
@@ -136,6 +151,30 @@ void stage::update_host_name() {
     cluster.set_host(host_name, addresses);
 }
 
+bool stage::is_full_pool(std::size_t connections, const member& node) const {
+    const std::size_t loops = config.values().io_threads;
+    const std::size_t shards = std::max<std::size_t>(*node.options.shards, 1);
+    const std::size_t per_shard = (config.values().connections_per_node + shards - 1) / shards;
+    return std::max(loops, shards) * per_shard <= connections && connections <= loops * shards * per_shard;
+}
+
+/// A key is misrouted once to learn its tablet, and then at most once for each replica that it has no
+/// connection to yet.
+void stage::expect_right_shards() {
+    constexpr std::size_t reads = 16;
+    constexpr std::size_t allowed = 4;
+    if (!prefers_replicas_ || *members.front().options.shards == 0) return;
+    const cql::prepared read = db->prepare("SELECT v FROM fixed WHERE k = ?").get();
+    const int key = static_cast<int>(chance.below(fixed_rows));
+    const cql::testing::routing_counts before = cluster.routing();
+    for (std::size_t count = 0; count < reads; ++count) {
+        db->execute(read.bind(key).consistency(cql::consistency::one).idempotent(false)).get();
+        if (has_tablets) cluster.advance(6s);  // As long as a firewalled port takes to give up on.
+    }
+    expect(cluster.routing().misrouted - before.misrouted <= (has_tablets ? allowed : 0),
+           "requests come to their shard");
+}
+
 void stage::expect_same_nodes() {
     const cql::metrics counts = db->metrics();
     const cql::metadata known = db->metadata();
@@ -147,9 +186,9 @@ void stage::expect_same_nodes() {
         if (listed == known.nodes().end() || each.options.datacenter != local_datacenter) continue;
 
         const auto pooled = std::ranges::find(counts.nodes, *listed, &cql::node_metrics::node);
-        const std::size_t wanted = config.values().io_threads * config.values().connections_per_node;
-        expect(pooled != counts.nodes.end() && pooled->connections == wanted && pooled->in_flight == 0,
-               "each local node has a full, idle pool", to_string(address));
+        expect(
+            pooled != counts.nodes.end() && is_full_pool(pooled->connections, each) && pooled->in_flight == 0,
+            "each local node has a full, idle pool", to_string(address));
         const auto own =
             db->execute(cql::statement{"SELECT host_id FROM system.local"}.route_to(*listed)).get();
         expect(own.one<cql::uuid>() == listed->host_id, "each node is the one that the session takes it for");
@@ -176,6 +215,7 @@ void stage::expect_converged() {
     expect(counts.queued == 0 && counts.request_bytes == 0, "the session holds no request");
     expect_same_nodes();
     expect_same_schema();
+    expect_right_shards();
 }
 
 }  // namespace simulator

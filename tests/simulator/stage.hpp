@@ -45,6 +45,7 @@ public:
     tally& results;
     std::vector<member> members;  ///< The nodes that have not left. The first is in the local rack.
     bool has_checksums = false;
+    bool has_tablets = false;
     cql::testing::cluster cluster;
     cql::config config;
     std::optional<cql::session> db;
@@ -55,8 +56,11 @@ private:
     void draw_policies();
     void expect_same_nodes();
     void expect_same_schema();
+    void expect_right_shards();
+    [[nodiscard]] bool is_full_pool(std::size_t connections, const member& node) const;
 
     std::size_t closing_ = 0;
+    bool prefers_replicas_ = false;
 };
 
 }  // namespace simulator

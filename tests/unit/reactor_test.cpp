@@ -115,9 +115,9 @@ public:
     io::timer& timer(const std::string& name) {
         return timers_.emplace_back([this, name] { note(name); });
     }
-    peer& connect(const endpoint& to) {
+    peer& connect(const endpoint& to, std::uint16_t source_port = 0) {
         peer& client = add_peer();
-        client.stream = loop_->connect(to, client);
+        client.stream = loop_->connect(to, source_port, client);
         return client;
     }
     void listen(const endpoint& at) {
@@ -332,6 +332,31 @@ TEMPLATE_TEST_CASE("a port is taken while its acceptor lives", "[reactor]", on_a
             client = &r.connect(bound);
         },
         [&] { return client->connected; });
+}
+
+TEMPLATE_TEST_CASE("a connection comes from the source port that was asked for", "[reactor]", on_asio,
+                   on_shared_asio, on_libuv, on_simulator) {
+    rig r{TestType::make()};
+    endpoint bound;
+    r.run([&] {
+        r.listen(any_port);
+        bound = r.acceptor->local_endpoint();
+    });
+    const auto try_from = [&](std::uint16_t source_port) {
+        peer* client = nullptr;
+        r.run_until([&] { client = &r.connect(bound, source_port); },
+                    [&] { return client->closed || (client->connected && r.server); });
+        return client;
+    };
+    if constexpr (!std::is_same_v<TestType, on_simulator>)
+        CHECK(try_from(bound.port)->cause == std::errc::address_in_use);
+
+    // Another program may have some of them.
+    std::uint16_t source_port = 61'000;
+    while (!try_from(source_port)->connected) REQUIRE(++source_port < 61'500);
+    std::uint16_t seen = 0;
+    r.run([&] { seen = r.server->stream->peer_port(); });
+    CHECK(seen == source_port);
 }
 
 TEMPLATE_TEST_CASE("offloaded work runs outside the loop, and its sequel on it", "[reactor]", on_asio,

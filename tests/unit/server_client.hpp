@@ -87,7 +87,7 @@ class client final : io::stream_listener {
 public:
     client(world& home, protocol_version version, std::size_t node = 0) : world_{home}, version_{version} {
         stream_ = home.loop->connect(
-            home.nodes.call([&](server::cluster& nodes) { return nodes.endpoint(node); }), *this);
+            home.nodes.call([&](server::cluster& nodes) { return nodes.endpoint(node); }), 0, *this);
         home.settle();
     }
 
@@ -146,7 +146,10 @@ public:
     message execute(const statement_ids& ids,
                     const protocol::query_parameters& parameters = {.skip_metadata = true}) {
         return ask(opcode::execute, [&](byte_buffer& out) {
-            protocol::write_execute(out, version_, ids.id, ids.metadata_id, parameters);
+            protocol::write_execute(
+                out, version_, ids.id,
+                version_ >= protocol_version::v5 ? std::optional<bytes_view>{ids.metadata_id} : std::nullopt,
+                parameters);
         });
     }
     /// Starts, and creates `ks.t`.

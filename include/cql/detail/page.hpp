@@ -73,6 +73,8 @@ struct page final : ref_counted {
     bytes_view paging_state;  ///< In `storage`; empty on the last page.
     std::uint32_t row_count = 0;
     bool asked_for_page = false;
+    /// ScyllaDB answers a conditional write with a row for each statement, all null if that found none.
+    bool pads_absent_rows = false;
     execution_info info;
 };
 

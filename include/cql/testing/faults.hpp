@@ -32,6 +32,7 @@ enum class request_kind : std::uint8_t {
 struct received_request {
     std::size_t node = 0;
     std::size_t connection = 0;  ///< Unique in the cluster.
+    std::size_t shard = 0;
     request_kind kind = request_kind::options;
     std::string text;                   ///< The CQL, also of an `execute`, if any node has ever prepared it.
     std::vector<std::string> children;  ///< The same for each statement of a `batch`.

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,6 +14,16 @@
 #include <cql/wire.hpp>
 
 namespace cql::testing {
+
+/// How clients get to the shards of a node that plays ScyllaDB. Its ordinary port gives the shard that has
+/// the fewest connections.
+enum class shard_access : std::uint8_t {
+    by_port,     ///< It has a shard-aware port.
+    behind_nat,  ///< Source ports are changed on their way to that port.
+    firewalled,  ///< That port never answers.
+    no_port,     ///< It has no such port.
+    first_only,  ///< Nor that, and every connection goes to shard 0.
+};
 
 struct node_options {
     std::string datacenter = "dc1";
@@ -34,6 +45,12 @@ struct node_options {
     bool offers_compression = true;
     /// Overrides the cluster's.
     std::optional<tls_options> tls;
+    /// Overrides the cluster's.
+    std::optional<std::size_t> shards;
+    testing::shard_access shard_access = shard_access::by_port;
+    /// Entries that replace those of its SUPPORTED; one with no values removes its key. The node acts as
+    /// before.
+    std::map<std::string, std::vector<std::string>> supported;
 };
 
 struct cluster_options {
@@ -60,6 +77,16 @@ struct cluster_options {
     /// The contact point is then a proxy, which needs `tls`, and the nodes advertise addresses in 10.0.0.0/8.
     /// It passes a client to the node whose host id is its server name, or for another name to any that runs.
     bool sni_proxy = false;
+    /// Unless it is 0, each node plays ScyllaDB with so many shards, up to 1,024.
+    std::size_t shards = 0;
+    /// Unless it is 0, keyspaces use tablets, and a new table has so many. It needs `shards`.
+    std::size_t tablets_per_table = 0;
+};
+
+/// The EXECUTEs with a whole partition key that nodes with shards have had.
+struct routing_counts {
+    std::size_t routed = 0;
+    std::size_t misrouted = 0;  ///< Those of them that came to the wrong node or shard.
 };
 
 }  // namespace cql::testing

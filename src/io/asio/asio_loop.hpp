@@ -33,7 +33,8 @@ recycling(Function) -> recycling<Function>;
 /// A reactor on an `io_context`. A subclass says whose that is, and who runs it.
 class asio_loop : public system_reactor {
 public:
-    std::unique_ptr<stream> connect(const endpoint& peer, stream_listener& listener) final;
+    std::unique_ptr<stream> connect(const endpoint& peer, std::uint16_t source_port,
+                                    stream_listener& listener) final;
     std::unique_ptr<acceptor> listen(const endpoint& local, accept_handler on_accept) final;
     void resolve(const std::string& host, resolve_handler done) final;
 

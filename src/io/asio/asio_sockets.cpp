@@ -17,9 +17,15 @@ class channel final : public detail::ref_counted {
 public:
     channel(asio_loop& loop, tcp_socket socket) : loop_{loop}, socket_{std::move(socket)} {}
 
-    void connect(const endpoint& peer, stream_listener& listener) {
+    void connect(const tcp::endpoint& peer, std::uint16_t source_port, stream_listener& listener) {
         listener_ = &listener;
-        socket_.async_connect(to_asio(peer), loop_.on_loop([self = share()](asio_error failure) {
+        asio_error refusal;
+        if (source_port != 0 && (socket_.open(peer.protocol(), refusal) ||
+                                 socket_.bind({peer.protocol(), source_port}, refusal))) {
+            return asio::post(socket_.get_executor(),
+                              loop_.on_loop([self = share(), refusal] { self->end(refusal); }));
+        }
+        socket_.async_connect(peer, loop_.on_loop([self = share()](asio_error failure) {
             if (failure) return self->end(failure);
             if (!self->listener_) return;
             self->tune();
@@ -32,6 +38,11 @@ public:
         listener_ = &listener;
         tune();
         resume_reading();
+    }
+
+    [[nodiscard]] std::uint16_t peer_port() const noexcept {
+        asio_error ignored;
+        return socket_.remote_endpoint(ignored).port();
     }
 
     void pause_reading() noexcept { paused_ = true; }
@@ -128,7 +139,10 @@ public:
         : channel_{detail::make_ref<channel>(loop, std::move(socket))} {}
     ~asio_stream() override { channel_->close(); }
 
-    void connect(const endpoint& peer, stream_listener& listener) { channel_->connect(peer, listener); }
+    void connect(const endpoint& peer, std::uint16_t source_port, stream_listener& listener) {
+        channel_->connect(to_asio(peer), source_port, listener);
+    }
+    [[nodiscard]] std::uint16_t peer_port() const noexcept override { return channel_->peer_port(); }
     void start(stream_listener& listener) override { channel_->start(listener); }
     void pause_reading() noexcept override { channel_->pause_reading(); }
     void resume_reading() override { channel_->resume_reading(); }
@@ -189,9 +203,10 @@ private:
 
 }  // namespace
 
-std::unique_ptr<stream> asio_loop::connect(const endpoint& peer, stream_listener& listener) {
+std::unique_ptr<stream> asio_loop::connect(const endpoint& peer, std::uint16_t source_port,
+                                           stream_listener& listener) {
     auto opening = std::make_unique<asio_stream>(*this, tcp_socket{context_});
-    opening->connect(peer, listener);
+    opening->connect(peer, source_port, listener);
     return opening;
 }
 

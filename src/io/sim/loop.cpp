@@ -23,8 +23,9 @@ std::chrono::system_clock::time_point loop::wall_time() const noexcept {
     return first_day + chrono::floor<chrono::system_clock::duration>(now() - event_queue::start);
 }
 
-std::unique_ptr<stream> loop::connect(const endpoint& peer, stream_listener& listener) {
-    return open_stream(*this, peer, listener);
+std::unique_ptr<stream> loop::connect(const endpoint& peer, std::uint16_t source_port,
+                                      stream_listener& listener) {
+    return open_stream(*this, peer, source_port, listener);
 }
 
 std::unique_ptr<acceptor> loop::listen(const endpoint& local, accept_handler on_accept) {

@@ -22,7 +22,8 @@ public:
     [[nodiscard]] std::chrono::system_clock::time_point wall_time() const noexcept override;
     std::uint64_t random_seed() override { return world_->random(); }
 
-    std::unique_ptr<stream> connect(const endpoint& peer, stream_listener& listener) override;
+    std::unique_ptr<stream> connect(const endpoint& peer, std::uint16_t source_port,
+                                    stream_listener& listener) override;
     std::unique_ptr<acceptor> listen(const endpoint& local, accept_handler on_accept) override;
     void resolve(const std::string& host, resolve_handler done) override;
 

@@ -13,7 +13,7 @@ constexpr std::uint16_t first_free_port = 40'000;
 /// One end of a connection. Events on their way to it keep it alive after its `stream` is gone.
 class socket : public std::enable_shared_from_this<socket> {
 public:
-    explicit socket(loop& owner) : loop_{&owner} {}
+    socket(loop& owner, std::uint16_t client_port) : client_port{client_port}, loop_{&owner} {}
 
     void connect(const endpoint& peer, stream_listener& listener);
 
@@ -54,6 +54,8 @@ public:
             other.deliver();
         });
     }
+
+    const std::uint16_t client_port;
 
 private:
     /// Runs `arrive` on the other end, after all that was sent before.
@@ -154,6 +156,7 @@ public:
     void write(bytes_view bytes) override { socket_->write(bytes); }
     [[nodiscard]] std::size_t backlog() const noexcept override { return socket_->backlog(); }
     void start(stream_listener& listener) override { socket_->start(listener); }
+    [[nodiscard]] std::uint16_t peer_port() const noexcept override { return socket_->client_port; }
     void pause_reading() noexcept override { socket_->pause_reading(); }
     void resume_reading() override { socket_->resume_reading(); }
 
@@ -180,7 +183,7 @@ public:
 
     /// Completes the handshake at once, and hands the connection over on this socket's own loop.
     void admit(const std::shared_ptr<socket>& client) {
-        const auto accepted = std::make_shared<socket>(*loop_);
+        const auto accepted = std::make_shared<socket>(*loop_, client->client_port);
         accepted->accept(client);
         loop_->at(loop_->now(), [accepted, handler = std::weak_ptr{on_accept_}] {
             auto opened = std::make_unique<socket_stream>(accepted);
@@ -210,8 +213,9 @@ void socket::reach(const endpoint& peer) {
     found->second->admit(shared_from_this());
 }
 
-std::unique_ptr<stream> open_stream(loop& owner, const endpoint& peer, stream_listener& listener) {
-    auto opening = std::make_shared<socket>(owner);
+std::unique_ptr<stream> open_stream(loop& owner, const endpoint& peer, std::uint16_t source_port,
+                                    stream_listener& listener) {
+    auto opening = std::make_shared<socket>(owner, source_port);
     opening->connect(peer, listener);
     return std::make_unique<socket_stream>(std::move(opening));
 }

@@ -10,7 +10,7 @@ namespace cql::io::sim {
 
 /// As `reactor::connect` and `reactor::listen`.
 [[nodiscard]] std::unique_ptr<stream> open_stream(loop& owner, const endpoint& peer,
-                                                  stream_listener& listener);
+                                                  std::uint16_t source_port, stream_listener& listener);
 [[nodiscard]] std::unique_ptr<acceptor> open_acceptor(loop& owner, endpoint local,
                                                       reactor::accept_handler on_accept);
 

@@ -118,11 +118,11 @@ private:
     bool has_delivered_ = false;
 };
 
-secure_stream::secure_stream(reactor& loop, context& settings, const endpoint& peer, identity expected,
-                             stream_listener& listener)
+secure_stream::secure_stream(reactor& loop, context& settings, const endpoint& peer,
+                             std::uint16_t source_port, identity expected, stream_listener& listener)
     : filter_{detail::make_ref<filter>(loop, settings, std::move(expected))} {
     filter_->above = &listener;
-    filter_->below = loop.connect(peer, *filter_);
+    filter_->below = loop.connect(peer, source_port, *filter_);
 }
 
 secure_stream::secure_stream(reactor& loop, context& settings, std::unique_ptr<stream> accepted)

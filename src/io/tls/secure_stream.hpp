@@ -12,8 +12,8 @@ namespace cql::io::tls {
 class secure_stream final : public stream {
 public:
     /// As `reactor::connect`.
-    secure_stream(reactor& loop, context& settings, const endpoint& peer, identity expected,
-                  stream_listener& listener);
+    secure_stream(reactor& loop, context& settings, const endpoint& peer, std::uint16_t source_port,
+                  identity expected, stream_listener& listener);
     /// Over a stream that was accepted, and has not been started.
     secure_stream(reactor& loop, context& settings, std::unique_ptr<stream> accepted);
     ~secure_stream() override;

@@ -14,7 +14,8 @@ class uv_loop final : public system_reactor {
 public:
     uv_loop(uv_loop_t& host, detail::logger log);
 
-    std::unique_ptr<stream> connect(const endpoint& peer, stream_listener& listener) override;
+    std::unique_ptr<stream> connect(const endpoint& peer, std::uint16_t source_port,
+                                    stream_listener& listener) override;
     std::unique_ptr<acceptor> listen(const endpoint& local, accept_handler on_accept) override;
     void resolve(const std::string& host, resolve_handler done) override;
     [[nodiscard]] bool needs_this_thread() const noexcept override {

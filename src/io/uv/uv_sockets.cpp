@@ -85,17 +85,28 @@ public:
         switch_on(IPPROTO_TCP, TCP_NODELAY);
     }
 
-    void connect(socket_address peer, stream_listener& listener) {
+    void connect(const endpoint& peer, std::uint16_t source_port, stream_listener& listener) {
         listener_ = &listener;
         connecting_ = true;
-        if (::connect(descriptor_, peer.get(), peer.size) == 0 || errno == EINPROGRESS)
+        socket_address to{peer};
+        socket_address from{{*inet::parse(peer.address.is_v6() ? "::" : "0.0.0.0"), source_port}};
+        if ((source_port == 0 || ::bind(descriptor_, from.get(), from.size) == 0) &&
+            (::connect(descriptor_, to.get(), to.size) == 0 || errno == EINPROGRESS)) {
             return watch(UV_WRITABLE);
+        }
         loop_.post([self = detail::ref<channel>{this}, cause = last_error()] { self->end(cause); });
     }
 
     void start(stream_listener& listener) noexcept {
         listener_ = &listener;
         set_paused(false);
+    }
+
+    [[nodiscard]] std::uint16_t peer_port() const noexcept {
+        socket_address peer{endpoint{}};
+        peer.size = sizeof peer.storage;
+        if (::getpeername(descriptor_, peer.get(), &peer.size) != 0) return 0;
+        return from_socket_address(*peer.get())->port;
     }
 
     void set_paused(bool paused) noexcept {
@@ -181,6 +192,7 @@ public:
     ~uv_stream() override { channel_->close(); }
 
     void start(stream_listener& listener) override { channel_->start(listener); }
+    [[nodiscard]] std::uint16_t peer_port() const noexcept override { return channel_->peer_port(); }
     void pause_reading() noexcept override { channel_->set_paused(true); }
     void resume_reading() override { channel_->set_paused(false); }
     void write(bytes_view bytes) override { channel_->write(bytes); }
@@ -260,10 +272,10 @@ std::optional<endpoint> from_socket_address(const sockaddr& address) {
     return make(v6.sin6_addr, v6.sin6_port);
 }
 
-std::unique_ptr<stream> uv_loop::connect(const endpoint& peer, stream_listener& listener) try {
-    const socket_address address{peer};
-    const auto opening = detail::make_ref<channel>(*this, watched_socket::open_for(address));
-    opening->connect(address, listener);
+std::unique_ptr<stream> uv_loop::connect(const endpoint& peer, std::uint16_t source_port,
+                                         stream_listener& listener) try {
+    const auto opening = detail::make_ref<channel>(*this, watched_socket::open_for(socket_address{peer}));
+    opening->connect(peer, source_port, listener);
     return std::make_unique<uv_stream>(opening);
 } catch (const std::system_error& failure) {
     return std::make_unique<failed_stream>(*this, failure.code(), listener);

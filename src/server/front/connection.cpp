@@ -20,11 +20,12 @@ protocol::frame_header header_of(const reply& message, stream_id stream, protoco
 }  // namespace
 
 connection::connection(shared_state& shared, coordinator& node, const testing::node_options& options,
-                       std::size_t id, std::unique_ptr<io::stream> socket, std::function<void()> on_end)
+                       std::size_t id, std::unique_ptr<io::stream> socket, std::function<void()> on_end,
+                       const protocol::extensions& offer)
     : shared_{shared},
       node_{node.node()},
       id_{id},
-      conversation_{node, options, shared.login},
+      conversation_{node, options, shared.login, offer},
       on_end_{std::move(on_end)},
       socket_{std::move(socket)} {
     socket_->start(*this);

@@ -19,7 +19,10 @@ public:
     /// `on_end` is to destroy the connection. It is called only from the stream's own calls and from
     /// `release_held`.
     connection(shared_state& shared, coordinator& node, const testing::node_options& options, std::size_t id,
-               std::unique_ptr<io::stream> socket, std::function<void()> on_end);
+               std::unique_ptr<io::stream> socket, std::function<void()> on_end,
+               const protocol::extensions& offer = {});
+
+    [[nodiscard]] std::uint16_t shard() const noexcept { return conversation_.shard(); }
 
     /// Does nothing unless the client registered for it.
     void push(const event& news);

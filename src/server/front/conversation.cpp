@@ -4,6 +4,7 @@
 #include "protocol/compression.hpp"
 #include "protocol/notation.hpp"
 #include "server/front/event.hpp"
+#include "server/front/scylla.hpp"
 #include "server/rejection.hpp"
 
 namespace cql::server {
@@ -46,7 +47,7 @@ std::pair<protocol_version, protocol::stream_id> conversation::address_refusal(
 reply conversation::answer(const request& incoming, coordinator::rows wanted) {
     if (incoming.kind == request_kind::options) {
         body_.truncate(0);
-        write_supported(body_, highest(), options_.offers_compression);
+        write_supported(body_, options_, offer_);
         return {opcode::supported, body_.view()};
     }
     if (started_ == (incoming.kind == request_kind::startup)) {
@@ -68,12 +69,14 @@ reply conversation::start(bytes_view options) {
     detail::byte_reader in{options};
     bool has_cql_version = false;
     cql::compression chosen = cql::compression::none;
-    for (const auto& [name, setting] : protocol::read_string_map(in)) {
+    const protocol::string_map wanted = protocol::read_string_map(in);
+    for (const auto& [name, setting] : wanted) {
         has_cql_version = has_cql_version || detail::equals_ignoring_case(name, "CQL_VERSION");
         if (detail::equals_ignoring_case(name, "COMPRESSION")) chosen = compression_for(setting);
     }
     if (!has_cql_version) reject(errc::protocol_error, "Missing value CQL_VERSION in STARTUP message");
     compression_ = chosen;
+    request_.extensions = agree_on(offer_, wanted);
     started_ = true;
     awaits_login_ = login_.has_value();
     if (!awaits_login_) return {opcode::ready};
@@ -124,7 +127,7 @@ reply conversation::refuse(const server_details& details) {
         statement_id =
             request_.kind == request_kind::batch ? node_.first_unknown(request_) : request_.statement_id;
     }
-    write_error(body_, details, version(), statement_id);
+    write_error(body_, details, version(), statement_id, request_.extensions);
     return {opcode::error, body_.view()};
 }
 

@@ -16,8 +16,10 @@ namespace cql::server {
 class conversation {
 public:
     conversation(coordinator& node, const testing::node_options& options,
-                 const std::optional<credentials>& login) noexcept
-        : node_{node}, options_{options}, login_{login} {}
+                 const std::optional<credentials>& login, const protocol::extensions& offer) noexcept
+        : node_{node}, options_{options}, login_{login}, offer_{offer} {}
+
+    [[nodiscard]] std::uint16_t shard() const noexcept { return offer_.shard; }
 
     /// The client's once it has sent a frame in one that is supported, and until then the highest.
     [[nodiscard]] protocol_version version() const noexcept { return version_.value_or(highest()); }
@@ -50,6 +52,7 @@ private:
     coordinator& node_;
     const testing::node_options& options_;
     const std::optional<credentials>& login_;
+    protocol::extensions offer_;
     std::optional<protocol_version> version_;
     cql::compression compression_ = cql::compression::none;
     bool started_ = false;

@@ -5,13 +5,15 @@
 
 #include "server/engine/engine.hpp"
 #include "server/front/page_ticket.hpp"
+#include "server/front/scylla.hpp"
 #include "server/rejection.hpp"
+#include "types/statement_traits.hpp"
 
 namespace cql::server {
 namespace {
 
 bool has_stale_metadata(const request& incoming, const prepared_statement& statement) noexcept {
-    return incoming.version >= protocol_version::v5 && !statement.compiled.signature.results.empty() &&
+    return incoming.has_metadata_ids() && !statement.compiled.signature.results.empty() &&
            detail::as_text(incoming.result_metadata_id) != detail::as_text(statement.result_metadata_id);
 }
 
@@ -45,6 +47,8 @@ void note_parsing(trace* traced, std::string_view text) {
 }  // namespace
 
 reply coordinator::serve(const request& incoming, std::string& keyspace, rows wanted) {
+    payload_.clear();
+    if (incoming.extensions.shards && incoming.kind == request_kind::execute) count_route(incoming);
     if (shared_.benchmark.canned && !incoming.traced) {
         if (const std::optional<reply> canned = serve_canned(incoming)) return *canned;
     }
@@ -64,7 +68,23 @@ reply coordinator::serve(const request& incoming, std::string& keyspace, rows wa
     if (traced) traced->save();
     return {.body = body_.view(),
             .trace_id = traced ? std::optional{traced->id()} : std::nullopt,
-            .warnings = warnings_};
+            .warnings = warnings_,
+            .custom_payload = &payload_};
+}
+
+void coordinator::count_route(const request& incoming) {
+    const signature& described = known_statement(incoming.statement_id).compiled.signature;
+    const std::vector<detail::cell> named = incoming.value_names.empty()
+                                                ? std::vector<detail::cell>{}
+                                                : values_by_name(incoming, described.markers);
+    const auto found = check_route(shared_.db, described, named.empty() ? incoming.values : named, node_,
+                                   incoming.extensions);
+    if (!found) return;
+    ++shared_.routing.routed;
+    if (found->is_right) return;
+    ++shared_.routing.misrouted;
+    if (found->tablet && incoming.extensions.tablets)
+        payload_[protocol::tablet_payload_key] = found->tablet->encode();
 }
 
 bytes_view coordinator::first_unknown(const request& batch) const noexcept {
@@ -91,7 +111,8 @@ std::optional<reply> coordinator::serve_canned(const request& incoming) const {
     if (incoming.kind != request_kind::execute) return std::nullopt;
     const prepared_statement& statement = known_statement(incoming.statement_id);
     if (!statement.canned || has_stale_metadata(incoming, statement)) return std::nullopt;
-    return reply{.body = statement.canned->body(incoming.version, incoming.parameters.skip_metadata)};
+    return reply{.body = statement.canned->body(incoming.version, incoming.parameters.skip_metadata),
+                 .custom_payload = &payload_};
 }
 
 execution coordinator::circumstances(const exchange& current) {
@@ -128,7 +149,7 @@ void coordinator::prepare(const exchange& current) {
         statement.canned = can_answers(shared_.db, statement.text, statement.compiled.signature);
     shared_.monitor.learn(statement.id, statement.text);
     write_prepared(body_, statement.id, statement.result_metadata_id, statement.compiled.signature,
-                   current.incoming.version);
+                   detail::classify(statement.text).conditional, current.incoming);
 }
 
 void coordinator::execute(const exchange& current) {

@@ -42,6 +42,7 @@ private:
     };
 
     [[nodiscard]] const prepared_statement& known_statement(bytes_view id) const;
+    void count_route(const request& incoming);
     [[nodiscard]] std::optional<reply> serve_canned(const request& incoming) const;
     [[nodiscard]] execution circumstances(const exchange& current);
     void query(const exchange& current);
@@ -56,6 +57,7 @@ private:
     prepared_cache statements_;
     byte_buffer body_;
     std::vector<std::string> warnings_;
+    std::map<std::string, blob> payload_;
 };
 
 }  // namespace cql::server

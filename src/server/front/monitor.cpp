@@ -28,6 +28,7 @@ void monitor::log(const request& incoming, std::size_t node, std::size_t connect
     testing::received_request entry{
         .node = node,
         .connection = connection,
+        .shard = incoming.extensions.shard,
         .kind = incoming.kind,
         .text = std::string{text_of(incoming)},
         .consistency = parameters.consistency,

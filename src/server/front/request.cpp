@@ -137,7 +137,7 @@ void request::decode(const protocol::frame& message, protocol_version spoken, cq
 
     if (kind == request_kind::execute) {
         statement_id = in.read_short_bytes();
-        if (is_v5) result_metadata_id = in.read_short_bytes();
+        if (has_metadata_ids()) result_metadata_id = in.read_short_bytes();
         read_parameters(in, *this);
     } else if (kind == request_kind::query) {
         text = read_text(in);

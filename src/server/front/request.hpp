@@ -7,6 +7,7 @@
 
 #include <cql/testing/faults.hpp>
 
+#include "protocol/extensions.hpp"
 #include "protocol/frame.hpp"
 #include "server/engine/plan.hpp"
 
@@ -36,6 +37,11 @@ struct batch_child {
 struct request {
     /// Throws the error to send: `errc::malformed_message` stands for a protocol error.
     void decode(const protocol::frame& message, protocol_version spoken, cql::compression agreed);
+    [[nodiscard]] bool has_metadata_ids() const noexcept {
+        return version >= protocol_version::v5 || extensions.metadata_ids;
+    }
+
+    protocol::extensions extensions;  ///< Of its connection. `decode` leaves them as they are.
 
     request_kind kind = request_kind::options;
     protocol_version version = protocol_version::v5;
@@ -48,7 +54,7 @@ struct request {
     std::string_view text;          ///< Of QUERY and PREPARE.
     std::string_view keyspace;      ///< Empty unless it overrides the connection's.
     bytes_view statement_id;        ///< Of EXECUTE.
-    bytes_view result_metadata_id;  ///< Of EXECUTE on v5.
+    bytes_view result_metadata_id;  ///< Of EXECUTE, where there are such ids.
     query_parameters parameters;
     std::vector<detail::cell> values;
     std::vector<std::string_view> value_names;  ///< Empty if the values go by position.

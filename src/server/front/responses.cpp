@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "protocol/notation.hpp"
+#include "server/front/scylla.hpp"
 #include "server/rejection.hpp"
 
 namespace cql::server {
@@ -124,11 +125,12 @@ void write_result(byte_buffer& out, const answer& result, const page_metadata& m
 }
 
 void write_prepared(byte_buffer& out, const digest& id, const digest& result_metadata_id,
-                    const signature& statement, protocol_version version) {
+                    const signature& statement, bool is_conditional, const request& asked) {
+    const protocol_version version = asked.version;
     write_kind(out, result_kind::prepared);
     out.write_short_bytes(id);
-    if (version >= protocol_version::v5) out.write_short_bytes(result_metadata_id);
-    out.write(table_flag(statement.markers));
+    if (asked.has_metadata_ids()) out.write_short_bytes(result_metadata_id);
+    out.write(table_flag(statement.markers) | (is_conditional ? asked.extensions.conditional_mask : 0));
     write_count(out, statement.markers.size());
     if (version >= protocol_version::v4) {
         write_count(out, statement.key_markers.size());
@@ -150,9 +152,11 @@ void write_columns(byte_buffer& out, std::span<const column> columns, protocol_v
     }
 }
 
-void write_error(byte_buffer& out, server_details details, protocol_version version,
-                 bytes_view statement_id) {
+void write_error(byte_buffer& out, server_details details, protocol_version version, bytes_view statement_id,
+                 const protocol::extensions& agreed) {
     downgrade(details, version);
+    if (code_of(details) == errc::rate_limited && !agreed.rate_limit_code)
+        details.code = rejection(errc::config_error, {}).code;
     out.write(details.code);
     write_message(out, details.message);
     const errc code = code_of(details);
@@ -187,17 +191,26 @@ void write_error(byte_buffer& out, server_details details, protocol_version vers
             if (code == errc::function_failure) protocol::write_string_list(out, details.argument_types);
             break;
         case errc::unprepared: out.write_short_bytes(statement_id); break;
+        case errc::rate_limited:
+            out.write(static_cast<std::uint8_t>(details.limited_write));
+            out.write(static_cast<std::uint8_t>(details.limited_by_coordinator));
+            break;
         default: break;
     }
 }
 
-void write_supported(byte_buffer& out, protocol_version highest, bool offers_compression) {
+void write_supported(byte_buffer& out, const testing::node_options& node, const protocol::extensions& offer) {
     using strings = std::vector<std::string>;
-    const std::map<std::string_view, strings> options{
-        {"COMPRESSION", offers_compression ? strings{"snappy", "lz4"} : strings{}},
+    protocol::string_multimap options{
+        {"COMPRESSION", node.offers_compression ? strings{"snappy", "lz4"} : strings{}},
         {"CQL_VERSION", {std::string{cql_version}}},
-        {"PROTOCOL_VERSIONS", version_names(highest)},
+        {"PROTOCOL_VERSIONS", version_names(*node.max_protocol)},
     };
+    advertise(offer, node.tls.has_value(), options);
+    for (const auto& [name, choices] : node.supported) {
+        options.erase(name);
+        if (!choices.empty()) options.emplace(name, choices);
+    }
     out.write(static_cast<std::uint16_t>(options.size()));
     for (const auto& [name, choices] : options) {
         out.write_string(name);

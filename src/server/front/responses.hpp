@@ -7,9 +7,10 @@
 #include <string_view>
 
 #include <cql/error.hpp>
+#include <cql/testing/options.hpp>
 
 #include "protocol/constants.hpp"
-#include "server/engine/plan.hpp"
+#include "server/front/request.hpp"
 
 /// The bodies of the messages that a server sends.
 namespace cql::server {
@@ -43,15 +44,16 @@ struct page_metadata {
 /// A page that has columns of its own is always sent with them.
 void write_result(byte_buffer& out, const answer& result, const page_metadata& metadata);
 void write_prepared(byte_buffer& out, const digest& id, const digest& result_metadata_id,
-                    const signature& statement, protocol_version version);
+                    const signature& statement, bool is_conditional, const request& asked);
 /// The names and types of columns, as metadata has them.
 void write_columns(byte_buffer& out, std::span<const column> columns, protocol_version version);
 
 /// With the fields that its code has, or as the nearest error that `version` has. `statement_id` is for
 /// `errc::unprepared`.
-void write_error(byte_buffer& out, server_details details, protocol_version version, bytes_view statement_id);
+void write_error(byte_buffer& out, server_details details, protocol_version version, bytes_view statement_id,
+                 const protocol::extensions& agreed);
 
-void write_supported(byte_buffer& out, protocol_version highest, bool offers_compression);
+void write_supported(byte_buffer& out, const testing::node_options& node, const protocol::extensions& offer);
 /// Such as `4/v4` and `5/v5`.
 [[nodiscard]] std::vector<std::string> version_names(protocol_version highest);
 

@@ -5,6 +5,7 @@
 
 #include <cql/authentication.hpp>
 #include <cql/schema_change.hpp>
+#include <cql/testing/options.hpp>
 
 #include "io/reactor.hpp"
 #include "server/front/monitor.hpp"
@@ -27,6 +28,7 @@ struct shared_state {
     server::monitor monitor;
     std::size_t connections_accepted = 0;
     std::optional<credentials> login;
+    testing::routing_counts routing;
 };
 
 }  // namespace cql::server

@@ -25,6 +25,8 @@ struct cluster_identity {
     std::string name;
     cql::partitioner partitioner = cql::partitioner::murmur3;
     std::chrono::nanoseconds trace_delay{};
+    bool is_scylla = false;
+    std::size_t tablets_per_table = 0;  ///< Unless a keyspace says otherwise.
 };
 
 /// Everything that the nodes share: who they are, the schema and the rows.

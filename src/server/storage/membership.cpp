@@ -99,9 +99,15 @@ void membership::require_replicas(const keyspace& space, const token& position, 
     require_up(owners, {}, quorum_of(factor(space)), level);
 }
 
-void membership::require_range(const keyspace& space, const std::optional<token>& first,
-                               const std::optional<token>& last, consistency level,
-                               std::size_t coordinator) const {
+void membership::require_range(const keyspace& space, const tablet_list& tablets,
+                               const std::optional<token>& first, const std::optional<token>& last,
+                               consistency level, std::size_t coordinator) const {
+    if (!tablets.empty()) {
+        const std::size_t end = last ? tablets.index_of(*last) + 1 : tablets.size();
+        for (std::size_t index = first ? tablets.index_of(*first) : 0; index < end; ++index)
+            require_replicas(space, tablets.anchor(index), level, coordinator);
+        return;
+    }
     std::optional<token> lowest;
     for (const member& each : members_) {
         for (const token& end : each.tokens) {

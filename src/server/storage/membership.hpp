@@ -19,6 +19,7 @@ struct member {
     cql::node node;
     std::vector<token> tokens;
     protocol_version max_protocol = protocol_version::v5;
+    std::uint16_t shards = 0;
     bool is_up = true;
     bool has_left = false;
     std::optional<uuid> lagging_schema;  ///< The version that it reports instead of the current one.
@@ -45,7 +46,7 @@ public:
     void require_replicas(const keyspace& space, const token& position, consistency level,
                           std::size_t coordinator) const;
     /// The same for every token from `first` to `last`, or to the ends of the ring.
-    void require_range(const keyspace& space, const std::optional<token>& first,
+    void require_range(const keyspace& space, const tablet_list& tablets, const std::optional<token>& first,
                        const std::optional<token>& last, consistency level, std::size_t coordinator) const;
 
 private:

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "server/storage/store.hpp"
+#include "server/storage/tablets.hpp"
 
 namespace cql::server {
 
@@ -72,6 +73,7 @@ public:
     /// Its options, by their column in `system_schema.tables`.
     std::map<std::string, blob, std::less<>> options;
     std::map<std::string, index_definition, std::less<>> indexes;
+    tablet_list tablets;
     /// If set, it makes the rows anew for each read.
     row_source source;
     /// Grows with each change after which the statements on it must be compiled again, its end included.
@@ -126,6 +128,7 @@ struct keyspace {
     owner owned_by = owner::user;
     std::map<std::string, std::shared_ptr<table>, std::less<>> tables;
     std::map<std::string, user_type, std::less<>> types;
+    std::size_t tablets_per_table = 0;  ///< For a new table; 0 if the ring places its data.
 
     /// Throws `errc::unauthorized` unless clients may change it.
     void require_modifiable() const;

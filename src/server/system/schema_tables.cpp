@@ -97,6 +97,13 @@ void put_keyspace(database& db, const keyspace& described) {
             {"durable_writes", encode_boolean(described.durable_writes)},
             {"replication", encode_text_map(described.replication)},
         });
+    if (described.tablets_per_table != 0) {
+        schema_table(db, "scylla_keyspaces")
+            .put({
+                {"keyspace_name", encode_text(described.name)},
+                {"initial_tablets", encode_integer(static_cast<std::int32_t>(described.tablets_per_table))},
+            });
+    }
     for (const auto& [name, each] : described.tables) put_table(db, *each);
     for (const auto& [name, each] : described.types) put_type(db, each);
 }
@@ -109,6 +116,7 @@ void show_in_schema_tables(database& db, const schema_change& change) {
     const key prefix = change.name.empty() ? key{} : key{encode_text(change.name)};
     const auto purge = [&](std::string_view name) { schema_table(db, name).data().purge(where, prefix); };
     if (change.target == object::keyspace) purge("keyspaces");
+    if (change.target == object::keyspace && db.identity.is_scylla) purge("scylla_keyspaces");
     if (change.target != object::table) purge("types");
     if (change.target != object::type) {
         for (const std::string_view name : {"tables", "columns", "dropped_columns", "indexes"}) purge(name);

@@ -60,6 +60,7 @@ void create_system(database& db) {
         .source = std::bind_front(fill_local, std::cref(db));
     tables.add("peers", "peer", "peer inet, preferred_ip inet, rpc_address inet", node_columns).source =
         std::bind_front(fill_peers, std::cref(db));
+    if (db.identity.is_scylla) return;
     tables
         .add("peers_v2", "peer, peer_port",
              "peer inet, peer_port int, native_address inet, native_port int, preferred_ip inet, "
@@ -97,6 +98,8 @@ void create_system_schema(database& db) {
     tables.add("aggregates", "keyspace_name, aggregate_name, argument_types",
                "keyspace_name text, aggregate_name text, argument_types frozen<list<text>>, final_func text, "
                "initcond text, return_type text, state_func text, state_type text");
+    if (db.identity.is_scylla)
+        tables.add("scylla_keyspaces", "keyspace_name", "keyspace_name text, initial_tablets int");
 }
 
 void create_system_traces(database& db) {

@@ -58,9 +58,10 @@ void scan::read_named_partitions(const visitor& visit) const {
     for (; next != keys.end(); ++next) {
         const auto position = partition_position::of(source_.scheme(), *next);
         if (!is_in_token_range(position.token)) continue;
-        in_.db.members.require_replicas(space_, position.token, call.consistency, call.coordinator);
+        const token home = source_.tablets.placed_at(position.token);
+        in_.db.members.require_replicas(space_, home, call.consistency, call.coordinator);
         if (call.trace) {
-            call.trace->note_on_replicas(space_, position.token,
+            call.trace->note_on_replicas(space_, home,
                                          "Executing single-partition query on " + source_.name());
         }
         const partition* const found = source_.data().find(position);
@@ -80,7 +81,7 @@ void scan::read_all_partitions(const visitor& visit) const {
         if (is == comparison::equal || is_lower_bound(is)) first = limit;
         if (!is_lower_bound(is)) last = limit;
     }
-    in_.db.members.require_range(space_, first, last, call.consistency, call.coordinator);
+    in_.db.members.require_range(space_, source_.tablets, first, last, call.consistency, call.coordinator);
 
     const store::partition_map& partitions = source_.data().partitions();
     auto next = first ? partitions.lower_bound({*first, {}}) : partitions.begin();

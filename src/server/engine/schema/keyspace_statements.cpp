@@ -59,15 +59,36 @@ replication_settings replication_of(const database& db, std::string_view keyspac
     return settings;
 }
 
+/// What ScyllaDB's option `tablets` makes of the cluster's number for each table.
+std::size_t tablets_for(const ast::property_map& given, std::size_t usual) {
+    constexpr std::size_t when_not_usual = 16;
+    std::size_t count = usual != 0 ? usual : when_not_usual;
+    bool enabled = true;
+    for (const auto& [name, setting] : given) {
+        const auto number = detail::parse_integer<std::size_t>(setting);
+        if (name == "enabled") {
+            enabled = parse_flag(name, setting);
+        } else if (name != "initial" || !number || *number > tablet_list::max_size) {
+            reject(errc::config_error, "Unrecognized tablets option '{}', or an invalid value for it", name);
+        } else if (*number != 0) {
+            count = *number;
+        }
+    }
+    return enabled ? count : 0;
+}
+
 /// What follows WITH.
 struct keyspace_options {
-    explicit keyspace_options(const ast::properties& given) {
+    keyspace_options(const database& db, const ast::properties& given) {
         for (const auto& [name, setting] : given) {
             const auto* const text = std::get_if<std::string>(&setting);
             if (name == "durable_writes" && text) {
                 durable_writes = parse_flag(name, *text);
             } else if (name == "replication" && !text) {
                 replication = std::get<ast::property_map>(setting);
+            } else if (name == "tablets" && !text && db.identity.is_scylla) {
+                tablets_per_table =
+                    tablets_for(std::get<ast::property_map>(setting), db.identity.tablets_per_table);
             } else {
                 reject(errc::syntax_error, "Unknown property '{}', or an invalid value for it", name);
             }
@@ -76,26 +97,31 @@ struct keyspace_options {
 
     std::optional<replication_settings> replication;
     std::optional<bool> durable_writes;
+    std::optional<std::size_t> tablets_per_table;
 };
 
 answer change(database& db, const ast::create_keyspace& statement) {
     check_object_name(errc::invalid_query, "Keyspace", statement.name, longest_name);
-    const keyspace_options given{statement.options};
+    const keyspace_options given{db, statement.options};
     if (!given.replication) reject_invalid("Missing mandatory option 'replication'");
     if (db.find_keyspace(statement.name)) {
         if (statement.if_not_exists) return {};
         reject_existing(statement.name, {});
     }
-    db.keyspaces.emplace(statement.name,
-                         keyspace{statement.name, replication_of(db, statement.name, *given.replication),
-                                  given.durable_writes.value_or(true)});
+    db.keyspaces.emplace(
+        statement.name,
+        keyspace{.name = statement.name,
+                 .replication = replication_of(db, statement.name, *given.replication),
+                 .durable_writes = given.durable_writes.value_or(true),
+                 .tablets_per_table = given.tablets_per_table.value_or(db.identity.tablets_per_table)});
     return publish(db, {.change = schema_change::verb::created, .keyspace = statement.name});
 }
 
 answer change(database& db, const ast::alter_keyspace& statement) {
-    const keyspace_options given{statement.options};
+    const keyspace_options given{db, statement.options};
     if (statement.if_exists && !db.find_keyspace(statement.name)) return {};
     keyspace& space = modifiable_keyspace(db, statement.name);
+    if (given.tablets_per_table) not_implemented("Altering the tablets of a keyspace");
     const auto before = std::pair{space.replication, space.durable_writes};
     if (given.replication)
         space.replication = replication_of(db, statement.name, *given.replication, space.replication);

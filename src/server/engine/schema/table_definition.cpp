@@ -99,6 +99,8 @@ std::shared_ptr<table> define_table(database& db, const keyspace& space, const a
         defined->add_column(std::move(column));
     }
     defined->options = table_options(statement.options, {}, is_of_counters);
+    defined->tablets = {space.tablets_per_table,
+                        detail::load_big_endian<std::uint64_t>(defined->id().bytes.data())};
     return defined;
 }
 

@@ -44,10 +44,10 @@ void apply(database& db, std::span<pending_write> pending, const execution& call
         if (target->has_counters() && call.consistency == consistency::any) {
             reject_invalid("Consistency level ANY is not yet supported for counter table {}", target->name());
         }
-        db.members.require_replicas(space, change.where.token, call.consistency, call.coordinator);
+        const token home = target->tablets.placed_at(change.where.token);
+        db.members.require_replicas(space, home, call.consistency, call.coordinator);
         if (call.trace) {
-            call.trace->note_on_replicas(space, change.where.token,
-                                         fmt::format("Adding to {} memtable", target->name()));
+            call.trace->note_on_replicas(space, home, fmt::format("Adding to {} memtable", target->name()));
         }
     }
     for (auto& [target, change] : pending) target->data().apply(std::move(change));
@@ -67,8 +67,9 @@ answer commit(database& db, std::span<const bound_write> writes, const execution
     std::optional<page> verdict;
     if (is_conditional) {
         conditions_check check{db, writes, call};
-        if (!check.holds()) return check.refusal(batch.has_value());
-        verdict = check.approval();
+        const bool holds = check.holds();
+        verdict = check.report(holds, batch.has_value());
+        if (!holds) return std::move(*verdict);
     }
     // A conditional write takes its time from the coordinator, whatever the client says.
     const std::int64_t timestamp =

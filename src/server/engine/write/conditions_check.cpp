@@ -31,8 +31,8 @@ conditions_check::conditions_check(database& db, std::span<const bound_write> wr
         where = position;
         add_demands(each);
     }
-    db.members.require_replicas(db.keyspace_named(table_.keyspace()), where->token, call.serial_consistency,
-                                call.coordinator);
+    db.members.require_replicas(db.keyspace_named(table_.keyspace()), table_.tablets.placed_at(where->token),
+                                call.serial_consistency, call.coordinator);
     stored_ = table_.data().find(*where);
 }
 
@@ -113,28 +113,55 @@ std::vector<const column_definition*> conditions_check::shown_columns(bool in_ba
 page conditions_check::refusal(bool in_batch) const {
     if (!stored_) return verdict(false);
     const std::int64_t now = call_.seconds();
-    std::vector<found_row> found;
+    std::vector<std::optional<found_row>> found;
     for (const auto& [clustering_key, asked] : rows_) {
         const row* const cells = find(clustering_key);
-        if (exists(cells, false)) found.push_back({*stored_, &clustering_key, cells, now});
+        if (exists(cells, false)) found.emplace_back(found_row{*stored_, &clustering_key, cells, now});
     }
     // With conditions on static columns alone, the partition's first row stands for it.
     for (auto next = stored_->rows.begin(); rows_.empty() && found.empty() && next != stored_->rows.end();
          ++next) {
-        if (exists(&next->second, false)) found.push_back({*stored_, &next->first, &next->second, now});
+        if (exists(&next->second, false))
+            found.emplace_back(found_row{*stored_, &next->first, &next->second, now});
     }
-    if (found.empty() && exists(&stored_->statics, true)) found.push_back({*stored_, nullptr, nullptr, now});
-    if (found.empty()) return verdict(false);
+    if (found.empty() && exists(&stored_->statics, true))
+        found.emplace_back(found_row{*stored_, nullptr, nullptr, now});
+    return found.empty() ? verdict(false) : show(false, shown_columns(in_batch), found);
+}
 
-    const std::vector<const column_definition*> shown = shown_columns(in_batch);
-    page result{.rows = found.size(), .columns = verdict(false).columns};
+page conditions_check::row_for_each_write(bool applied, bool in_batch) const {
+    const std::int64_t now = call_.seconds();
+    std::vector<std::optional<found_row>> found;
+    for (const bound_write& write : writes_) {
+        const std::optional<key> clustering_key = row_of(write);
+        if (const row* const cells = find(clustering_key); clustering_key && exists(cells, false)) {
+            found.emplace_back(found_row{*stored_, &stored_->rows.find(*clustering_key)->first, cells, now});
+        } else if (stored_ && exists(&stored_->statics, true)) {
+            found.emplace_back(found_row{*stored_, nullptr, nullptr, now});
+        } else {
+            found.emplace_back();
+        }
+    }
+    std::vector<const column_definition*> shown = shown_columns(in_batch);
+    std::ranges::sort(shown);
+    return show(applied, shown, found);
+}
+
+page conditions_check::report(bool applied, bool in_batch) const {
+    if (db_.members.at(call_.coordinator).shards != 0) return row_for_each_write(applied, in_batch);
+    return applied ? verdict(true) : refusal(in_batch);
+}
+
+page conditions_check::show(bool applied, std::span<const column_definition* const> shown,
+                            std::span<const std::optional<found_row>> found) const {
+    page result{.rows = found.size(), .columns = verdict(applied).columns};
     for (const column_definition* column : shown) {
         result.columns.push_back({table_.keyspace(), table_.name(), column->name, column->type});
     }
-    for (const found_row& row : found) {
-        write_value(result.cells, encode_boolean(false));
+    for (const std::optional<found_row>& row : found) {
+        write_value(result.cells, encode_boolean(applied));
         for (const column_definition* column : shown)
-            write_value(result.cells, is_read(*column) ? row.read(*column) : std::nullopt);
+            write_value(result.cells, row && is_read(*column) ? row->read(*column) : std::nullopt);
     }
     return result;
 }

@@ -16,10 +16,8 @@ public:
 
     [[nodiscard]] bool holds() const;
 
-    /// `[applied]` alone.
-    [[nodiscard]] page approval() const { return verdict(true); }
-    /// `[applied]`, and what the conditions met in each row that exists.
-    [[nodiscard]] page refusal(bool in_batch) const;
+    /// `[applied]`, and what the conditions met. It must be made before the writes are applied.
+    [[nodiscard]] page report(bool applied, bool in_batch) const;
 
 private:
     /// What is asked of one row: that it exists, that it does not, or else something of its columns.
@@ -35,6 +33,13 @@ private:
     [[nodiscard]] bool exists(const row* cells, bool is_static) const;
     [[nodiscard]] std::vector<const column_definition*> shown_columns(bool in_batch) const;
     [[nodiscard]] page verdict(bool applied) const;
+    /// A row that is empty shows as nulls.
+    [[nodiscard]] page show(bool applied, std::span<const column_definition* const> shown,
+                            std::span<const std::optional<found_row>> found) const;
+    /// Cassandra's report of a failure: each row that exists.
+    [[nodiscard]] page refusal(bool in_batch) const;
+    /// ScyllaDB's of either outcome: a row for each statement, with the columns in the table's order.
+    [[nodiscard]] page row_for_each_write(bool applied, bool in_batch) const;
 
     database& db_;
     std::span<const bound_write> writes_;
