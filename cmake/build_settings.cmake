@@ -22,6 +22,10 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion -
 if(CQLPP_WARNINGS_AS_ERRORS)
     add_compile_options(-Werror)
 endif()
+if(CMAKE_UNITY_BUILD)
+    # g++ takes a source file that another includes for a header.
+    add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endif()
 if(CQLPP_SANITIZERS)
     add_compile_options(-fsanitize=${CQLPP_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${CQLPP_SANITIZERS})

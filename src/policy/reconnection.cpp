@@ -6,9 +6,9 @@ namespace {
 
 using std::chrono::nanoseconds;
 
-class constant_policy final : public reconnection_policy {
+class constant_reconnection_policy final : public reconnection_policy {
 public:
-    explicit constant_policy(nanoseconds delay) : delay_{delay} {}
+    explicit constant_reconnection_policy(nanoseconds delay) : delay_{delay} {}
 
     nanoseconds delay(std::size_t, policy_context&) override { return delay_; }
 
@@ -37,7 +37,7 @@ private:
 policy_factory<reconnection_policy> constant_reconnection(nanoseconds delay) {
     if (delay <= nanoseconds::zero())
         throw error{errc::bad_config, "constant_reconnection needs a delay above zero"};
-    return make_policy<constant_policy>(delay);
+    return make_policy<constant_reconnection_policy>(delay);
 }
 
 policy_factory<reconnection_policy> exponential_reconnection(nanoseconds first, nanoseconds longest) {

@@ -7,9 +7,10 @@ namespace {
 using namespace std::chrono_literals;
 using std::chrono::nanoseconds;
 
-class constant_policy final : public speculation_policy {
+class constant_speculation_policy final : public speculation_policy {
 public:
-    constant_policy(nanoseconds delay, std::size_t extra_nodes) : delay_{delay}, extra_nodes_{extra_nodes} {}
+    constant_speculation_policy(nanoseconds delay, std::size_t extra_nodes)
+        : delay_{delay}, extra_nodes_{extra_nodes} {}
 
     std::optional<nanoseconds> delay(std::size_t so_far, policy_context&) override {
         return so_far < extra_nodes_ ? std::optional{delay_} : std::nullopt;
@@ -58,7 +59,7 @@ policy_factory<speculation_policy> no_speculation() { return constant_speculatio
 
 policy_factory<speculation_policy> constant_speculation(nanoseconds delay, std::size_t extra_nodes) {
     if (delay < 0s) throw error{errc::bad_config, "the delay of constant_speculation cannot be negative"};
-    return make_policy<constant_policy>(delay, extra_nodes);
+    return make_policy<constant_speculation_policy>(delay, extra_nodes);
 }
 
 policy_factory<speculation_policy> percentile_speculation(double percent, std::size_t extra_nodes) {

@@ -36,7 +36,7 @@ void check(bool succeeded) {
         throw std::runtime_error{"OpenSSL cannot encrypt or decrypt a cursor with AES-256-GCM and SHA-256"};
 }
 
-[[noreturn]] void refuse(std::string_view why) {
+[[noreturn]] void refuse_cursor(std::string_view why) {
     throw error{errc::bad_cursor, fmt::format("this cursor {}; start again without one", why)};
 }
 
@@ -117,17 +117,19 @@ cursor cursor_key::seal(bytes_view paging_state, bytes_view context) const {
 
 blob cursor_key::open(const cursor& sealed, bytes_view context) const {
     if (sealed.empty()) return {};
-    if (sealed.text().size() > max_text_size) refuse("is longer than any real one");
+    if (sealed.text().size() > max_text_size) refuse_cursor("is longer than any real one");
     const std::optional<blob> message = from_base64url(sealed.text());
-    if (!message || message->size() <= header_size + tag_size) refuse("was cut short or changed on its way");
-    if (message->front() != format_version) refuse("is damaged, or comes from a later release of cqlpp");
+    if (!message || message->size() <= header_size + tag_size)
+        refuse_cursor("was cut short or changed on its way");
+    if (message->front() != format_version)
+        refuse_cursor("is damaged, or comes from a later release of cqlpp");
 
     for (const std::string& secret : *secrets_) {
         if (blob plain = *message; run_cipher(direction::decrypt, secret, context, plain)) {
             return {plain.begin() + header_size, plain.end() - tag_size};
         }
     }
-    refuse("was changed, or was made for another statement, other values or another key");
+    refuse_cursor("was changed, or was made for another statement, other values or another key");
 }
 
 }  // namespace cql

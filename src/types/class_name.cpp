@@ -11,7 +11,6 @@ namespace cql::detail {
 namespace {
 
 constexpr std::string_view package = "org.apache.cassandra.db.marshal.";
-constexpr std::size_t npos = std::string_view::npos;
 
 struct java_class {
     type_id id;
@@ -59,7 +58,7 @@ std::optional<call> split_call(std::string_view text) {
     if (text.starts_with(package)) text.remove_prefix(package.size());
     const std::size_t open = text.find('(');
     call found{.name = trim(text.substr(0, open))};
-    if (open == npos) return found;
+    if (open == std::string_view::npos) return found;
     for (std::size_t at = open + 1, start = at, level = 0; at < text.size(); ++at) {
         if (text[at] == '(') {
             ++level;
@@ -93,7 +92,7 @@ std::optional<type> user_type(std::span<const std::string_view> arguments, int d
     for (const std::string_view field : arguments.subspan(2)) {
         const std::size_t colon = field.find(':');
         const std::optional<blob> field_name = from_hex(trim(field.substr(0, colon)));
-        if (colon == npos || !field_name) return std::nullopt;
+        if (colon == std::string_view::npos || !field_name) return std::nullopt;
         field_names.emplace_back(as_text(*field_name));
         field_types.push_back(type_of_class(field.substr(colon + 1), depth + 1));
     }

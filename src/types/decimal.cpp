@@ -10,8 +10,6 @@
 namespace cql {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 /// A number's magnitude as `d.ddd` times ten to the power of `exponent`.
 struct scientific {
     explicit scientific(const decimal& number)
@@ -42,10 +40,11 @@ std::optional<std::int64_t> parse_exponent(std::string_view text) noexcept {
 
 std::optional<decimal> decimal::parse(std::string_view text) {
     const std::size_t e = text.find_first_of("eE");
-    const std::optional<std::int64_t> exponent = e == npos ? 0 : parse_exponent(text.substr(e + 1));
+    const std::optional<std::int64_t> exponent =
+        e == std::string_view::npos ? 0 : parse_exponent(text.substr(e + 1));
     text = text.substr(0, e);
     const std::size_t point = text.find('.');
-    const std::string_view fraction = point == npos ? "" : text.substr(point + 1);
+    const std::string_view fraction = point == std::string_view::npos ? "" : text.substr(point + 1);
     if (!exponent || fraction.starts_with('-')) return std::nullopt;
 
     std::optional<varint> unscaled = varint::parse(std::string{text.substr(0, point)}.append(fraction));

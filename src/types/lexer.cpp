@@ -10,7 +10,6 @@ namespace cql::detail {
 namespace {
 
 using kind = lexeme::kind;
-constexpr std::size_t npos = std::string_view::npos;
 
 struct extent {
     kind is;
@@ -35,7 +34,7 @@ std::size_t blank_size(std::string_view text) noexcept {
         return std::min(text.find_first_of("\r\n"), text.size());
     if (text.starts_with("/*")) {
         const std::size_t end = text.find("*/", 2);
-        return end == npos ? 0 : end + 2;
+        return end == std::string_view::npos ? 0 : end + 2;
     }
     return std::min(text.find_first_not_of(" \t\r\n"), text.size());
 }
@@ -43,7 +42,7 @@ std::size_t blank_size(std::string_view text) noexcept {
 /// A quote inside is written twice.
 extent scan_quoted(std::string_view text, kind is) noexcept {
     const char quote = text.front();
-    for (std::size_t at = text.find(quote, 1); at != npos; at = text.find(quote, at + 2)) {
+    for (std::size_t at = text.find(quote, 1); at != std::string_view::npos; at = text.find(quote, at + 2)) {
         if (peek(text, at + 1) != quote) return {is, at + 1};
     }
     return {kind::invalid, text.size()};
@@ -99,11 +98,15 @@ extent scan(std::string_view text) noexcept {
     if (first == '"') return scan_quoted(text, kind::quoted_name);
     if (text.starts_with("$$")) {
         const std::size_t end = text.find("$$", 2);
-        return end == npos ? extent{kind::invalid, text.size()} : extent{kind::string, end + 2};
+        return end == std::string_view::npos ? extent{kind::invalid, text.size()}
+                                             : extent{kind::string, end + 2};
     }
     if (text.starts_with("/*")) return {kind::invalid, text.size()};
-    if (peek(text, 1) == '=' && std::string_view{"<>!+-"}.find(first) != npos) return {kind::symbol, 2};
-    return {std::string_view{"()[]{}<>,.;:?=+-*/%"}.find(first) != npos ? kind::symbol : kind::invalid, 1};
+    if (peek(text, 1) == '=' && std::string_view{"<>!+-"}.find(first) != std::string_view::npos)
+        return {kind::symbol, 2};
+    return {std::string_view{"()[]{}<>,.;:?=+-*/%"}.find(first) != std::string_view::npos ? kind::symbol
+                                                                                          : kind::invalid,
+            1};
 }
 
 std::string enclose(std::string_view text, char quote) {
@@ -152,7 +155,7 @@ bool is_reserved(std::string_view word) {
         " entries execute false from full grant if in index infinity insert into is keyspace limit"
         " materialized modify nan norecursive not null of on or order primary rename revoke schema select set"
         " table to token true truncate unlogged update use using view where with ";
-    return reserved.find(' ' + to_lower(word) + ' ') != npos;
+    return reserved.find(' ' + to_lower(word) + ' ') != std::string_view::npos;
 }
 
 }  // namespace cql::detail

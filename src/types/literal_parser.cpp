@@ -12,25 +12,25 @@
 namespace cql::detail {
 namespace {
 
-using item = std::optional<blob>;
+using parsed_item = std::optional<blob>;
 
 /// It recurses by the type, so no text can take it deeper than that is.
 class literal_parser {
 public:
     literal_parser(const type& as, std::string_view text) : in_{text, "a literal of type " + to_string(as)} {}
 
-    item whole(const type& as) {
-        item parsed = next(as);
+    parsed_item whole(const type& as) {
+        parsed_item parsed = next(as);
         in_.expect_end();
         return parsed;
     }
 
 private:
-    item next(const type& as) {
+    parsed_item next(const type& as) {
         const lexeme start = in_.peek();
         if (in_.accept("null")) return std::nullopt;
         if (!has_items(as)) return scalar(as);
-        const std::vector<item> parts = items(as);
+        const std::vector<parsed_item> parts = items(as);
         return at(start, [&] { return join_items(as, parts); });
     }
 
@@ -53,9 +53,9 @@ private:
         return true;
     }
 
-    std::vector<item> items(const type& as) {
+    std::vector<parsed_item> items(const type& as) {
         const auto [open, close] = brackets_of(as);
-        std::vector<item> parts(as.id() == type_id::udt ? as.parameters().size() : 0);
+        std::vector<parsed_item> parts(as.id() == type_id::udt ? as.parameters().size() : 0);
         in_.expect(open);
         if (as.id() != type_id::tuple && in_.accept(close)) return parts;
         do {
@@ -65,7 +65,7 @@ private:
         return parts;
     }
 
-    void entry(const type& as, std::vector<item>& parts) {
+    void entry(const type& as, std::vector<parsed_item>& parts) {
         if (as.id() == type_id::tuple && parts.size() == as.parameters().size())
             in_.fail(in_.peek(), "the tuple has no more fields");
         parts.push_back(next(item_type(as, parts.size())));
@@ -74,7 +74,7 @@ private:
         parts.push_back(next(item_type(as, parts.size())));
     }
 
-    void field(const type& as, std::vector<item>& parts) {
+    void field(const type& as, std::vector<parsed_item>& parts) {
         const lexeme name = in_.expect_name("a field");
         const std::span<const std::string> names = as.field_names();
         const auto index = static_cast<std::size_t>(std::ranges::find(names, name.value()) - names.begin());

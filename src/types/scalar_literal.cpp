@@ -19,21 +19,19 @@
 namespace cql::detail {
 namespace {
 
-using kind = scalar_literal::kind;
-
-std::optional<kind> kind_of(const lexeme& word) noexcept {
+std::optional<scalar_literal::kind> literal_kind_of(const lexeme& word) noexcept {
     switch (word.is) {
-        case lexeme::kind::integer: return kind::integer;
-        case lexeme::kind::decimal: return kind::decimal;
-        case lexeme::kind::duration: return kind::duration;
-        case lexeme::kind::string: return kind::string;
-        case lexeme::kind::hex: return kind::hex;
-        case lexeme::kind::uuid: return kind::uuid;
+        case lexeme::kind::integer: return scalar_literal::kind::integer;
+        case lexeme::kind::decimal: return scalar_literal::kind::decimal;
+        case lexeme::kind::duration: return scalar_literal::kind::duration;
+        case lexeme::kind::string: return scalar_literal::kind::string;
+        case lexeme::kind::hex: return scalar_literal::kind::hex;
+        case lexeme::kind::uuid: return scalar_literal::kind::uuid;
         default: break;
     }
-    if (word.matches("true") || word.matches("false")) return kind::boolean;
-    if (word.matches("nan") || word.matches("infinity")) return kind::decimal;
-    if (word.text.starts_with('P') && duration::parse(word.text)) return kind::duration;
+    if (word.matches("true") || word.matches("false")) return scalar_literal::kind::boolean;
+    if (word.matches("nan") || word.matches("infinity")) return scalar_literal::kind::decimal;
+    if (word.text.starts_with('P') && duration::parse(word.text)) return scalar_literal::kind::duration;
     return std::nullopt;
 }
 
@@ -103,11 +101,12 @@ std::optional<blob> convert(std::string_view text, const type& as) {
 }  // namespace
 
 std::optional<scalar_literal> scalar_literal::of(const lexeme& word, bool negative) {
-    const std::optional<kind> is = kind_of(word);
-    if (!is || (negative && is != kind::integer && is != kind::decimal && is != kind::duration))
+    const std::optional<scalar_literal::kind> is = literal_kind_of(word);
+    if (!is || (negative && is != scalar_literal::kind::integer && is != scalar_literal::kind::decimal &&
+                is != scalar_literal::kind::duration))
         return std::nullopt;
     std::string text(negative ? 1 : 0, '-');
-    text += is == kind::duration ? std::string{word.text} : word.value();
+    text += is == scalar_literal::kind::duration ? std::string{word.text} : word.value();
     return scalar_literal{*is, std::move(text)};
 }
 
@@ -115,25 +114,27 @@ bool scalar_literal::suits(const type& as) const noexcept {
     switch (as.id()) {
         case type_id::ascii:
         case type_id::text:
-        case type_id::inet: return is == kind::string;
+        case type_id::inet: return is == scalar_literal::kind::string;
         case type_id::tinyint:
         case type_id::smallint:
         case type_id::int_:
         case type_id::bigint:
         case type_id::counter:
-        case type_id::varint: return is == kind::integer;
+        case type_id::varint: return is == scalar_literal::kind::integer;
         case type_id::float_:
         case type_id::double_:
-        case type_id::decimal: return is == kind::integer || is == kind::decimal;
+        case type_id::decimal:
+            return is == scalar_literal::kind::integer || is == scalar_literal::kind::decimal;
         case type_id::date:
         case type_id::time:
-        case type_id::timestamp: return is == kind::integer || is == kind::string;
-        case type_id::duration: return is == kind::duration;
+        case type_id::timestamp:
+            return is == scalar_literal::kind::integer || is == scalar_literal::kind::string;
+        case type_id::duration: return is == scalar_literal::kind::duration;
         case type_id::uuid:
-        case type_id::timeuuid: return is == kind::uuid;
-        case type_id::boolean: return is == kind::boolean;
+        case type_id::timeuuid: return is == scalar_literal::kind::uuid;
+        case type_id::boolean: return is == scalar_literal::kind::boolean;
         case type_id::blob:
-        case type_id::custom: return is == kind::hex;
+        case type_id::custom: return is == scalar_literal::kind::hex;
         default: return false;
     }
 }

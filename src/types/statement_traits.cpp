@@ -7,14 +7,12 @@
 namespace cql::detail {
 namespace {
 
-using kind = statement_traits::kind;
-
-kind kind_of(const lexeme& first) noexcept {
-    if (first.matches("select")) return kind::select;
-    if (first.matches("use")) return kind::use;
+statement_traits::kind kind_of(const lexeme& first) noexcept {
+    if (first.matches("select")) return statement_traits::kind::select;
+    if (first.matches("use")) return statement_traits::kind::use;
     const bool writes = first.matches("insert") || first.matches("update") || first.matches("delete") ||
                         first.matches("begin");
-    return writes ? kind::write : kind::other;
+    return writes ? statement_traits::kind::write : statement_traits::kind::other;
 }
 
 /// Whether `operand` follows `= name +` or `+=`, or the same with a minus, and is no collection or marker.
@@ -35,7 +33,7 @@ statement_traits classify(std::string_view cql) noexcept {
     statement_traits traits{.is = kind_of(next), .many_partitions = next.matches("begin")};
     for (std::array<lexeme, 3> before; next.is != lexeme::kind::end; next = words.next()) {
         if (next.matches("?")) ++traits.markers;
-        if (traits.is != kind::write) continue;
+        if (traits.is != statement_traits::kind::write) continue;
         traits.conditional = traits.conditional || next.matches("if");
         traits.many_partitions = traits.many_partitions || next.matches("in");
         traits.counter = traits.counter || adds_to_counter(before, next);

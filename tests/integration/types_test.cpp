@@ -13,7 +13,7 @@ using test::failure_of;
 
 namespace {
 
-const std::string& table() {
+const std::string& all_types_table() {
     static const std::string name = test::create_table(
         "k int PRIMARY KEY, a_text text, a_ascii ascii, a_blob blob, a_boolean boolean, a_tinyint tinyint, "
         "a_smallint smallint, a_int int, a_bigint bigint, a_float float, a_double double, a_timestamp "
@@ -26,11 +26,12 @@ const std::string& table() {
 
 template <class T>
 cql::future<cql::result> write(const std::string& column, const T& value, int key = 1) {
-    return db().execute("INSERT INTO " + table() + " (k, " + column + ") VALUES (?, ?)", key, value);
+    return db().execute("INSERT INTO " + all_types_table() + " (k, " + column + ") VALUES (?, ?)", key,
+                        value);
 }
 
 cql::result read(const std::string& column, int key = 1) {
-    return db().execute("SELECT " + column + " FROM " + table() + " WHERE k = ?", key).get();
+    return db().execute("SELECT " + column + " FROM " + all_types_table() + " WHERE k = ?", key).get();
 }
 
 /// The server's own reading of `literal` is the judge of both directions.
@@ -38,7 +39,8 @@ template <class T>
 void check_value(const std::string& column, const std::string& literal, const T& value) {
     INFO(column << " = " << literal.substr(0, 60));
     write(column, value).get();
-    db().execute("INSERT INTO " + table() + " (k, " + column + ") VALUES (2, " + literal + ")").get();
+    db().execute("INSERT INTO " + all_types_table() + " (k, " + column + ") VALUES (2, " + literal + ")")
+        .get();
     const auto bound = read(column).one<cql::row>();
     const auto written = read(column, 2).one<cql::row>();
     CHECK(std::ranges::equal(bound.bytes(0), written.bytes(0)));
@@ -130,7 +132,7 @@ TEST_CASE("null, unset and empty stay apart") {
     write("a_text", std::nullopt, 3).get();
     CHECK(read("a_text", 3).one<std::optional<std::string>>() == std::nullopt);
     check_error(failure_of([] { return read("a_text", 3).one<std::string>(); }), cql::errc::null_value,
-                {"\"a_text\" (text)", table().c_str(), "use std::optional<std::string>"});
+                {"\"a_text\" (text)", all_types_table().c_str(), "use std::optional<std::string>"});
 
     CHECK(read("a_list", 3).one<std::vector<int>>().empty());
     CHECK(read("a_list", 3).one<std::optional<std::vector<int>>>() == std::nullopt);
@@ -140,8 +142,9 @@ TEST_CASE("text that is not prepared yet keeps its own copy of borrowed values")
     std::string text = "a value that is too long for the string itself";
     std::vector<std::string_view> views{text};
     const std::string original = text;
-    auto written = db().execute("INSERT INTO " + table() + " (a_set, a_ascii, a_text, k) VALUES (?, ?, ?, ?)",
-                                std::span{views}, text.c_str(), std::optional<std::string_view>{text}, 4);
+    auto written =
+        db().execute("INSERT INTO " + all_types_table() + " (a_set, a_ascii, a_text, k) VALUES (?, ?, ?, ?)",
+                     std::span{views}, text.c_str(), std::optional<std::string_view>{text}, 4);
     text.assign(200, '!');
     views.clear();
     written.get();

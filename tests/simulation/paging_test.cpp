@@ -23,7 +23,7 @@ cql::future<keys> page_by_page(cql::stream<int> rows) {
 }
 
 /// Each way of reading a whole result.
-keys read_all(const cql::session& db, int way) {
+keys read_pages(const cql::session& db, int way) {
     keys all;
     if (way == 0) {
         for (const int k : db.query<int>(scan())) all.push_back(k);
@@ -49,14 +49,14 @@ keys read_all(const cql::session& db, int way) {
 TEST_CASE("only a missing paging state ends the rows, however many pages are empty") {
     world w{1};
     const cql::session db = w.connect();
-    const keys all = read_all(db, 0);
+    const keys all = read_pages(db, 0);
     REQUIRE(all.size() == 40);
     w.cluster.record_requests(false);
 
     const int way = GENERATE(0, 1, 2, 3, 4);
     w.cluster.add_fault({on_scan(1), empty_page{}});
     w.cluster.add_fault({on_scan(way == 0 ? 10'000 : 1'000, 1), empty_page{}});
-    CHECK(read_all(db, way) == all);
+    CHECK(read_pages(db, way) == all);
 }
 
 TEST_CASE("an empty page with more behind it is not taken for no row") {
@@ -77,11 +77,11 @@ TEST_CASE("a page is retried with its own paging state") {
                                 cql::testing::fault_action{server_says(cql::errc::server_overloaded)});
     world w{3, 3};
     const cql::session db = w.connect();
-    const keys all = read_all(db, 0);
+    const keys all = read_pages(db, 0);
     w.take();
 
     w.cluster.add_fault({{.text_contains = "SELECT k", .times = 1, .page = 3}, fault});
-    CHECK(read_all(db, 0) == all);
+    CHECK(read_pages(db, 0) == all);
     std::vector<cql::blob> states;
     for (const auto& request : w.take(request_kind::query)) {
         if (request.text.starts_with("SELECT k")) states.push_back(request.paging_state);
@@ -93,7 +93,7 @@ TEST_CASE("a page is retried with its own paging state") {
 TEST_CASE("a page that is never answered is an error that the caller can resume from") {
     world w{1};
     const cql::session db = w.connect();
-    const keys all = read_all(db, 0);
+    const keys all = read_pages(db, 0);
     w.cluster.add_fault({{.text_contains = "SELECT k", .times = 1, .page = 3}, cql::testing::drop_reply{}});
 
     keys seen;
@@ -114,7 +114,7 @@ TEST_CASE("a page that is never answered is an error that the caller can resume 
 TEST_CASE("a function that throws leaves the stream at its row") {
     world w{1};
     const cql::session db = w.connect();
-    const keys all = read_all(db, 0);
+    const keys all = read_pages(db, 0);
     keys seen;
     auto rows = db.query<int>(scan());
     auto stopped =
@@ -131,7 +131,7 @@ TEST_CASE("a function that throws leaves the stream at its row") {
 TEST_CASE("a stream is one page ahead, and each page says where to resume") {
     world w{1};
     const cql::session db = w.connect();
-    const keys all = read_all(db, 0);
+    const keys all = read_pages(db, 0);
     w.take();
 
     auto rows = db.query<int>(scan());

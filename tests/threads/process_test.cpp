@@ -15,7 +15,7 @@ using namespace std::chrono_literals;
 
 namespace {
 
-constexpr std::string_view any_query = "SELECT key FROM system.local";
+constexpr std::string_view local_query = "SELECT key FROM system.local";
 
 std::ptrdiff_t entries(const char* folder) {
     return std::distance(std::filesystem::directory_iterator{folder}, {});
@@ -39,7 +39,7 @@ TEST_CASE("sockets and threads return to their level, however often a session op
         const cql::session db = cql::connect(cluster.config().schema_keyspaces({})).get();
         std::vector<cql::future<cql::result>> pending(round % 100 == 0 ? 1000 : 4);
         for (std::size_t i = 0; i < pending.size(); ++i)
-            pending[i] = db.execute(i % 2 == 0 ? any_query : "SELECT key AS never FROM system.local");
+            pending[i] = db.execute(i % 2 == 0 ? local_query : "SELECT key AS never FROM system.local");
         db.close(0s).get();
         db.close().get();
         CHECK(std::ranges::all_of(pending, &cql::future<cql::result>::ready));
@@ -67,7 +67,7 @@ TEST_CASE("after a fork, parent and child each connect anew by name", "[fork]") 
         cluster.config().contact_points({"localhost:" + std::to_string(cluster.endpoint(0).port)});
     const auto connects = [&] {
         const auto db = cql::connect(config).try_get();
-        return db && db->execute(any_query).try_get() && db->close().try_get();
+        return db && db->execute(local_query).try_get() && db->close().try_get();
     };
     for (int round = 0; round < 10; ++round) {
         REQUIRE(connects());
@@ -86,7 +86,7 @@ TEST_CASE("a child that destroys its copy of an io_context leaves the parent's s
         finish(cql::connect(cluster.config().io_threads(2).runtime(cql::asio_runtime(*context))));
     cluster.record_requests();
     CHECK(in_child([&] { return context.reset(), true; }) == 0);
-    for (int loop = 0; loop < 2; ++loop) CHECK(finish(db.execute(any_query)).info().attempts == 1);
+    for (int loop = 0; loop < 2; ++loop) CHECK(finish(db.execute(local_query)).info().attempts == 1);
     CHECK(cluster.take_requests().size() == 2);
 }
 
@@ -95,7 +95,7 @@ TEST_CASE("a callback may close its session, and wait for nothing") {
     std::promise<cql::error> refusal;
     std::promise<void> closed;
     std::optional db{cql::connect(cluster.config()).get()};
-    db->execute(any_query).then([&, own = *db](const cql::expected<cql::result>&) {
+    db->execute(local_query).then([&, own = *db](const cql::expected<cql::result>&) {
         auto closing = own.close();
         refusal.set_value(closing.try_get().error());
         closing.then([&](const cql::expected<void>&) { closed.set_value(); });
@@ -115,6 +115,7 @@ TEST_CASE("a node is reached over IPv6") {
     }
     const cql::session db = cql::connect(cluster->connection_string()).get();
     for (const cql::node& each : db.metadata().nodes())
-        CHECK(db.execute(cql::statement{any_query}.route_to(each)).get().info().coordinator == each.endpoint);
+        CHECK(db.execute(cql::statement{local_query}.route_to(each)).get().info().coordinator ==
+              each.endpoint);
     CHECK_THAT(cluster->connection_string(), contains("[::1]"));
 }

@@ -51,19 +51,21 @@ type type_of(std::string_view text) {
     });
 }
 
-value parse(std::string_view of, std::string_view literal) { return value::parse(type_of(of), literal); }
+value parse_nested(std::string_view of, std::string_view literal) {
+    return value::parse(type_of(of), literal);
+}
 
 template <class T>
 void check_both_ways(std::string_view of, std::string_view literal, const T& typed) {
     INFO(of << ' ' << literal);
-    const value parsed = parse(of, literal);
+    const value parsed = parse_nested(of, literal);
     CHECK(to_hex(value{parsed.type(), typed}.bytes()) == to_hex(parsed.bytes()));
     CHECK((parsed.as<T>() == typed));
 }
 
 template <class T>
 cql::error reading(std::string_view of, std::string_view literal) {
-    return failure_of([&] { return parse(of, literal).as<T>(); });
+    return failure_of([&] { return parse_nested(of, literal).as<T>(); });
 }
 
 cql::error binding(std::string_view of, const auto& typed) {
@@ -107,7 +109,7 @@ TEMPLATE_TEST_CASE("a container that is read into again holds only the new eleme
                    std::forward_list<int>, std::set<int>, std::unordered_set<int>) {
     TestType target;
     for (const char* const literal : {"{1, 2, 3}", "{7}", "{4, 5, 6, 8}", "{}", "{9}"}) {
-        const value next = parse("set<int>", literal);
+        const value next = parse_nested("set<int>", literal);
         cql::codec<TestType>::assign(target, next.bytes(), next.type());
         CHECK(value{next.type(), target} == next);
     }
@@ -131,7 +133,7 @@ TEST_CASE("tuples nest, and their fields may be null or left out") {
         "map<text, list<tuple<int, text, list<tuple<int, boolean>>>>>",
         "{'k': [(null, 'a', [(1, true)]), (2, '', [])]}",
         std::map<string, std::vector<entry>>{{"k", {{std::nullopt, "a", {{1, true}}}, {2, "", {}}}}});
-    CHECK(parse("tuple<int, int>", "(1)").as<std::pair<int, optional<int>>>().second == std::nullopt);
+    CHECK(parse_nested("tuple<int, int>", "(1)").as<std::pair<int, optional<int>>>().second == std::nullopt);
     check_error(reading<std::pair<int, int>>("tuple<int, int>", "(1)"), cql::errc::null_value);
     check_error(reading<std::tuple<int>>("tuple<int, int>", "(1, 2)"), cql::errc::type_mismatch,
                 {"a tuple of (std::int32_t)"});
@@ -143,8 +145,8 @@ TEST_CASE("a user type's fields are matched by name") {
     check_both_ways("street_zip", "{street: 'High St', zip: 7}", home);
     check_both_ways("\"ZIP_street\"", "{street: 'High St', \"ZIP\": 7}", home);
     check_both_ways("vector<street_zip, 1>", "[{street: 'a'}]", std::vector{address{"a"}});
-    CHECK(parse("floor_zip_door_street", "{floor: 1, zip: 7, door: 2, street: 'High St'}").as<address>() ==
-          home);
+    CHECK(parse_nested("floor_zip_door_street", "{floor: 1, zip: 7, door: 2, street: 'High St'}")
+              .as<address>() == home);
 
     check_error(binding("street_floor_zip", home), cql::errc::bad_value,
                 {"no member for the field \"floor\""});
@@ -155,14 +157,14 @@ TEST_CASE("a user type's fields are matched by name") {
 
 TEST_CASE("a user type may have more fields than a value or a struct") {
     const type later = type_of("map<int, street_zip>");
-    const value old =
-        value::from_bytes(later, parse("map<int, street>", "{1: {street: 'a'}, 2: {street: 'b'}}").bytes());
+    const value old = value::from_bytes(
+        later, parse_nested("map<int, street>", "{1: {street: 'a'}, 2: {street: 'b'}}").bytes());
     CHECK(old.as<std::map<int, address>>() == std::map<int, address>{{1, {"a"}}, {2, {"b"}}});
-    CHECK(value{later, parse("map<int, street>", "{1: {street: 'a'}}")}.to_literal() ==
+    CHECK(value{later, parse_nested("map<int, street>", "{1: {street: 'a'}}")}.to_literal() ==
           "{1: {street: 'a', zip: null}}");
 
     using pair = std::pair<address, int>;
-    CHECK(parse("tuple<street_zip_floor, int>", "({street: 'a', zip: 1, floor: 2}, 3)").as<pair>() ==
+    CHECK(parse_nested("tuple<street_zip_floor, int>", "({street: 'a', zip: 1, floor: 2}, 3)").as<pair>() ==
           pair{{"a", 1}, 3});
     CHECK(value{type_of("street_zip_floor"), address{"a", 1}}.to_literal() ==
           "{street: 'a', zip: 1, floor: null}");

@@ -12,7 +12,6 @@ namespace {
 
 using detail::byte_reader;
 using protocol::opcode;
-namespace flag = protocol::query_flag;
 
 constexpr std::size_t max_request_size = std::size_t{16} << 20;
 constexpr std::uint32_t prepare_with_keyspace = 0x01;
@@ -80,26 +79,27 @@ void read_parameters(byte_reader& in, request& into) {
     read.consistency = read_consistency(in);
     const std::uint32_t flags =
         into.version >= protocol_version::v5 ? in.read<std::uint32_t>() : in.read<std::uint8_t>();
-    read.skip_metadata = (flags & flag::skip_metadata) != 0;
-    if (flags & flag::values) read_values(in, (flags & flag::named_values) != 0, into);
-    if (flags & flag::page_size) {
+    read.skip_metadata = (flags & protocol::query_flag::skip_metadata) != 0;
+    if (flags & protocol::query_flag::values)
+        read_values(in, (flags & protocol::query_flag::named_values) != 0, into);
+    if (flags & protocol::query_flag::page_size) {
         const auto size = in.read<std::int32_t>();
         if (size == 0) reject(errc::protocol_error, "The page size cannot be 0");
         read.page_size = static_cast<std::size_t>(std::max(size, 0));
     }
-    if (flags & flag::paging_state) {
+    if (flags & protocol::query_flag::paging_state) {
         if (const detail::cell state = in.read_cell(); !state.is_null()) read.paging_state = state.bytes();
     }
-    if (flags & flag::serial_consistency) read.serial_consistency = read_consistency(in);
-    if (flags & flag::timestamp) {
+    if (flags & protocol::query_flag::serial_consistency) read.serial_consistency = read_consistency(in);
+    if (flags & protocol::query_flag::timestamp) {
         read.timestamp = in.read<std::int64_t>();
         if (read.timestamp == std::numeric_limits<std::int64_t>::min()) {
             reject(errc::protocol_error, "Out of bound timestamp");
         }
     }
     if (into.version < protocol_version::v5) return;
-    if (flags & flag::keyspace) into.keyspace = in.read_string();
-    if (flags & flag::now_in_seconds) read.now_in_seconds = in.read<std::uint32_t>();
+    if (flags & protocol::query_flag::keyspace) into.keyspace = in.read_string();
+    if (flags & protocol::query_flag::now_in_seconds) read.now_in_seconds = in.read<std::uint32_t>();
 }
 
 }  // namespace

@@ -13,7 +13,6 @@ namespace cql::server {
 namespace {
 
 using protocol::result_kind;
-namespace flag = protocol::metadata_flag;
 
 void write_count(byte_buffer& out, std::size_t count) { out.write(static_cast<std::int32_t>(count)); }
 void write_kind(byte_buffer& out, result_kind kind) { out.write(static_cast<std::int32_t>(kind)); }
@@ -26,14 +25,15 @@ bool share_a_table(std::span<const column> columns) noexcept {
 }
 
 std::uint32_t table_flag(std::span<const column> columns) noexcept {
-    return share_a_table(columns) ? flag::global_table : 0;
+    return share_a_table(columns) ? protocol::metadata_flag::global_table : 0;
 }
 
 void write_result_metadata(byte_buffer& out, const page_metadata& metadata,
                            const std::optional<blob>& paging_state) {
     const bool skip = metadata.columns.empty() || (metadata.skip && !metadata.new_id);
-    out.write((skip ? flag::no_metadata : table_flag(metadata.columns)) |
-              (paging_state ? flag::more_pages : 0) | (metadata.new_id ? flag::metadata_changed : 0));
+    out.write((skip ? protocol::metadata_flag::no_metadata : table_flag(metadata.columns)) |
+              (paging_state ? protocol::metadata_flag::more_pages : 0) |
+              (metadata.new_id ? protocol::metadata_flag::metadata_changed : 0));
     write_count(out, metadata.columns.size());
     if (paging_state) out.write_cell(*paging_state);
     if (metadata.new_id) out.write_short_bytes(*metadata.new_id);

@@ -108,6 +108,7 @@ struct select {
     std::optional<term> per_partition_limit;
     std::optional<term> limit;
     bool allow_filtering = false;
+    bool has_timeout = false;  ///< ScyllaDB's USING TIMEOUT, which its drivers put on their own queries.
 };
 
 /// What follows USING.

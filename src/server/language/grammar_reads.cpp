@@ -115,6 +115,9 @@ ast::select select(cursor& in) {
     if (in.accept("PER PARTITION LIMIT")) parsed.per_partition_limit = integer_term(in);
     if (in.accept("LIMIT")) parsed.limit = integer_term(in);
     parsed.allow_filtering = in.accept("ALLOW FILTERING");
+    parsed.has_timeout = in.accept("USING TIMEOUT");
+    if (parsed.has_timeout && in.peek().is != lexeme::kind::duration) in.fail_expecting("a duration");
+    if (parsed.has_timeout) in.take();
     return parsed;
 }
 

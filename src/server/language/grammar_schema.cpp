@@ -71,7 +71,7 @@ ast::declaration column_declaration(cursor& in) {
     return parsed;
 }
 
-ast::ordering ordering(cursor& in) {
+ast::ordering column_order(cursor& in) {
     ast::ordering parsed{.column = column_name(in), .descending = in.accept("DESC")};
     if (!parsed.descending && !in.accept("ASC")) in.fail_expecting("ASC or DESC");
     return parsed;
@@ -109,7 +109,7 @@ ast::create_table create_table(cursor& in) {
     do {
         in.refuse({"COMPACT STORAGE"});
         if (in.accept("CLUSTERING ORDER BY")) {
-            std::ranges::move(in.parenthesised(ordering), std::back_inserter(parsed.clustering_order));
+            std::ranges::move(in.parenthesised(column_order), std::back_inserter(parsed.clustering_order));
         } else {
             property(in, parsed.options);
         }

@@ -214,6 +214,8 @@ private:
 }  // namespace
 
 std::unique_ptr<plan> make_plan(compilation& unit, const ast::select& statement) {
+    if (statement.has_timeout && !unit.db.identity.is_scylla)
+        reject(errc::syntax_error, "USING TIMEOUT is known only to ScyllaDB");
     return std::make_unique<select_plan>(unit, statement);
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 using part = index_definition::part;
 
-constexpr std::size_t longest_name = 222;
+constexpr std::size_t longest_index_name = 222;
 
 part indexed_part(const column_definition& column, std::string_view written) {
     const bool is_frozen = is_collection(column.type) && !column.multi_cell;
@@ -70,7 +70,7 @@ answer create(database& db, const ast::create_index& statement, const execution&
         reject_invalid("This index is a duplicate of existing index {}", name);
     }
     const std::string name = statement.name.empty() ? free_name(space, statement) : statement.name;
-    check_object_name(errc::config_error, "Index", name, longest_name);
+    check_object_name(errc::config_error, "Index", name, longest_index_name);
     target.indexes.emplace(name, made);
     return publish(db, schema_change::verb::updated, target);
 }

@@ -8,7 +8,7 @@
 namespace cql::server {
 namespace {
 
-constexpr std::size_t longest_name = 48;
+constexpr std::size_t longest_keyspace_name = 48;
 const std::string default_factor = "replication_factor";
 
 void check_factor(const std::string& factor) {
@@ -101,7 +101,7 @@ struct keyspace_options {
 };
 
 answer change(database& db, const ast::create_keyspace& statement) {
-    check_object_name(errc::invalid_query, "Keyspace", statement.name, longest_name);
+    check_object_name(errc::invalid_query, "Keyspace", statement.name, longest_keyspace_name);
     const keyspace_options given{db, statement.options};
     if (!given.replication) reject_invalid("Missing mandatory option 'replication'");
     if (db.find_keyspace(statement.name)) {

@@ -12,11 +12,11 @@ namespace {
 
 using verb = schema_change::verb;
 
-constexpr std::size_t longest_name = 222;
+constexpr std::size_t longest_table_name = 222;
 
 answer create(database& db, const ast::create_table& statement, const execution& /*call*/) {
     const auto& [keyspace_name, name] = statement.target;
-    check_object_name(errc::config_error, "Table", name, longest_name);
+    check_object_name(errc::config_error, "Table", name, longest_table_name);
     keyspace& space = modifiable_keyspace(db, keyspace_name);
     if (space.tables.contains(name)) {
         if (statement.if_not_exists) return {};
