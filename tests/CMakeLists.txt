@@ -66,7 +66,7 @@ foreach(version 3 4 5)
 endforeach()
 
 add_test(NAME integration-sharded COMMAND integration-tests)
-set_tests_properties(integration-sharded PROPERTIES ENVIRONMENT "CQLPP_TEST_PROTOCOL=4;CQLPP_TEST_SERVER=sharded" LABELS threaded)
+set_tests_properties(integration-sharded PROPERTIES ENVIRONMENT "CQLPP_TEST_SERVER=sharded" LABELS threaded)
 set_tests_properties(integration-v5 PROPERTIES LABELS threaded)
 foreach(loop asio uv)
     add_test(NAME integration-${loop} COMMAND integration-tests)

@@ -6,6 +6,8 @@ namespace cql::detail {
 namespace {
 
 constexpr io::duration pause_before_second_chance = std::chrono::minutes{5};
+/// A busy node sheds connections at any port, so one that has worked gets some more rounds.
+constexpr std::size_t max_failures_of_good_door = 3;
 
 }  // namespace
 
@@ -40,7 +42,8 @@ connection* pool::available_instead_of(std::optional<std::uint16_t> shard) noexc
 }
 
 void pool::want(std::uint16_t shard) noexcept {
-    if (shards_ && shards_->want(shard) && !retry_.pending()) loop_.schedule(retry_, io::duration::zero());
+    if (shards_ && shards_->want(shard, may_use_doors()) && !retry_.pending())
+        loop_.schedule(retry_, io::duration::zero());
 }
 
 void pool::connect() {
@@ -50,7 +53,7 @@ void pool::connect() {
         while (links_.size() < settings_.per_node) open(std::nullopt);
         return;
     }
-    for (const auto& door : shards_->to_open(links_, !avoids_doors_ && !member().gateway)) open(door);
+    for (const auto& door : shards_->to_open(links_, may_use_doors())) open(door);
     for (const ref<connection>& spare : shards_->to_close(links_)) let_go(spare);
 }
 
@@ -88,6 +91,7 @@ void pool::add_to_shards(connection& link) {
     if (!shards_) shards_.emplace(*said.shards, settings_);
     const bool had_given_up = shards_->has_given_up();
     shards_->add(link);
+    a_door_has_worked_ = a_door_has_worked_ || link.target().door;
 
     // With another count, it is the node that has changed.
     if (const auto& door = link.target().door;
@@ -118,7 +122,7 @@ void pool::on_ready(connection& source) {
 void pool::on_closed(connection& source, const error& cause) {
     const bool door_failed = source.target().door && !source.was_ready();
     forget(source);
-    if (door_failed && ready()) {
+    if (door_failed && ready() && (!a_door_has_worked_ || failures_ >= max_failures_of_good_door)) {
         avoid_doors(cause.redacted());
         return connect();
     }
@@ -131,7 +135,7 @@ void pool::on_closed(connection& source, const error& cause) {
         if (link->target().door) let_go(link);
     }
     shards_.reset();
-    avoids_doors_ = false;
+    avoids_doors_ = a_door_has_worked_ = false;
 
     // Another try that finds nobody there is no news, but one that is turned away for a new reason is.
     const bool is_news =

@@ -72,6 +72,7 @@ private:
     [[nodiscard]] connection* available_instead_of(std::optional<std::uint16_t> shard) noexcept;
     void add_to_shards(connection& link);
     void avoid_doors(std::string_view why);
+    [[nodiscard]] bool may_use_doors() const noexcept { return !avoids_doors_ && !member().gateway; }
     void on_ready(connection& source) override;
     void on_closed(connection& source, const error& cause) override;
     void on_worn_out(connection& source) override;
@@ -89,6 +90,7 @@ private:
     io::timer retry_{[this] { connect(); }};
     std::size_t turn_ = 0;  ///< For requests that are for no shard.
     bool avoids_doors_ = false;
+    bool a_door_has_worked_ = false;  ///< Since the node came up.
     /// Ends the avoiding of doors, and a `shard_set`'s giving up.
     io::timer second_chance_{[this] {
         avoids_doors_ = false;

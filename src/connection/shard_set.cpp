@@ -21,6 +21,13 @@ void shard_set::lay_out(const protocol::shard_layout& layout) {
     }
 }
 
+bool shard_set::want(std::uint16_t shard, bool may_use_doors) noexcept {
+    if (shard >= shards_.size() || std::exchange(shards_[shard].is_wanted, true)) return false;
+    // Through the ordinary port, finding one shard takes about as many connections as finding all.
+    for (shard_links& each : shards_) each.is_wanted = each.is_wanted || !may_use_doors || door_port_ == 0;
+    return true;
+}
+
 bool shard_set::is_complete() const noexcept {
     return std::ranges::all_of(shards_, [this](const shard_links& each) { return lack_of(each) == 0; });
 }
@@ -39,8 +46,10 @@ void shard_set::add(connection& link) {
 }
 
 void shard_set::remove(const connection& link) noexcept {
-    if (const std::size_t shard = link.extensions().shard; shard < shards_.size())
-        std::erase(shards_[shard].ready, &link);
+    const std::size_t shard = link.extensions().shard;
+    if (shard >= shards_.size() || std::erase(shards_[shard].ready, &link) == 0) return;
+    // A shard that it had is worth some more tries.
+    if (lack_of(shards_[shard]) != 0) misses_ = std::min(misses_, misses_per_shard * (shards_.size() - 1));
 }
 
 std::vector<std::optional<shard_door>> shard_set::to_open(links all, bool may_use_doors) const {

@@ -33,9 +33,7 @@ public:
         return shard < shards_.size() ? least_busy(shards_[shard].ready) : nullptr;
     }
     /// True if that is news.
-    bool want(std::uint16_t shard) noexcept {
-        return shard < shards_.size() && !std::exchange(shards_[shard].is_wanted, true);
-    }
+    bool want(std::uint16_t shard, bool may_use_doors) noexcept;
 
     /// Takes in a connection that has just become ready, and what it says of the node.
     void add(connection& link);

@@ -87,7 +87,6 @@ ref<const column_set> read_column_set(byte_reader& in, std::uint32_t flags, std:
 void read_rows(byte_reader in, const frame& from, const column_set* expected, const extensions& agreed,
                executed& into) {
     detail::page& page = *into.page;
-    page.pads_absent_rows = agreed.is_scylla;
     const auto flags = in.read<std::uint32_t>();
     const std::size_t column_count = read_column_count(in);
 

@@ -31,6 +31,7 @@ struct prepared {
     detail::ref<const detail::column_set> columns;  ///< Null if the server names none.
     bool marked_conditional = false;
     bool from_scylla = false;
+    bool uses_tablets = false;  ///< Not in the answer: the schema tells.
 };
 
 /// READY.

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <functional>
+#include <numeric>
 #include <set>
 
 #include <fmt/core.h>
@@ -41,19 +43,29 @@ bool result::applied() const {
 
 std::optional<result> result::current_values() const {
     if (applied() || columns().size() == 1) return std::nullopt;
+    std::vector<std::size_t> order(columns().size() - 1);
+    std::iota(order.begin(), order.end(), 1);
+    if (page_->scylla_conditions) order = *page_->scylla_conditions;
+
     const auto rest = detail::make_ref<detail::page>();
-    rest->columns = detail::make_ref<detail::column_set>(std::vector(columns().begin() + 1, columns().end()),
-                                                         blob{}, false);
+    std::vector<column> kept(order.size());
+    std::ranges::transform(order, kept.begin(), [&](std::size_t index) { return columns()[index]; });
+    rest->columns = detail::make_ref<detail::column_set>(std::move(kept), blob{}, false);
     detail::byte_reader in{page_->cells};
+    std::vector<detail::cell> cells(columns().size());
     std::set<std::string_view> seen;
     for (std::size_t row = 0; row < size(); ++row) {
-        in.read_cell();
         const bytes_view start = in.rest();
-        bool has_value = false;
-        for (std::size_t each = 1; each < columns().size(); ++each) has_value |= !in.read_cell().is_null();
-        const bytes_view cells = start.first(start.size() - in.remaining());
-        if (page_->pads_absent_rows && (!has_value || !seen.insert(detail::as_text(cells)).second)) continue;
-        rest->storage.append(cells);
+        for (detail::cell& each : cells) each = in.read_cell();
+        if (page_->scylla_conditions &&
+            (std::all_of(cells.begin() + 1, cells.end(), std::mem_fn(&detail::cell::is_null)) ||
+             !seen.insert(detail::as_text(start.first(start.size() - in.remaining()))).second)) {
+            continue;
+        }
+        for (const std::size_t index : order) {
+            rest->storage.write(cells[index].size);
+            rest->storage.append(cells[index].bytes());
+        }
         ++rest->row_count;
     }
     if (rest->row_count == 0) return std::nullopt;

@@ -4,6 +4,7 @@
 
 #include "session/execution.hpp"
 #include "session/schema_wait.hpp"
+#include "session/scylla_conditions.hpp"
 #include "session/session_core.hpp"
 
 namespace cql::detail {
@@ -55,6 +56,8 @@ void execution::on_result(const attempt& winner, protocol::executed& done, const
     content.asked_for_page = options_.asks_for_page;
     if (!content.info.custom_payload.empty() && via.extensions().tablets) [[unlikely]]
         take_tablet(content.info);
+    if (traits_.conditional && via.extensions().is_scylla) [[unlikely]]
+        order_as_cassandra(content, parts(), worker_.core().metadata());
 
     // Only a SELECT's columns are worth remembering: those of a conditional write vary with its outcome.
     if (winner.revision && traits_.is == statement_traits::kind::select && content.columns &&
@@ -73,11 +76,11 @@ void execution::on_result(const attempt& winner, protocol::executed& done, const
                  });
 }
 
-/// It does not name its table, so it counts only for a statement that has just one.
+/// It does not name its table, so it counts only for a statement whose markers do.
 void execution::take_tablet(execution_info& info) noexcept {
     const auto told = info.custom_payload.extract(protocol::tablet_payload_key);
     const prepared_statement* const bound = target_of(single_);
-    if (told && bound && !bound->table.empty() && !traits_.many_partitions)
+    if (told && bound && !bound->table.empty())
         worker_.routes().learn_tablet(bound->keyspace, bound->table, told.mapped(), info.coordinator);
 }
 

@@ -72,6 +72,10 @@ private:
         auto& found = std::get<protocol::prepared>(answer);
         if (via.version() == protocol_version::v3)
             found.key_indexes = find_key_markers(text_, found.parameters, worker_.core().metadata());
+        if (found.from_scylla && !found.parameters.empty()) {
+            const auto keyspace = worker_.core().metadata().keyspace(found.parameters.front().keyspace);
+            found.uses_tablets = keyspace && keyspace->uses_tablets;
+        }
         const auto fresh = worker_.core().statements().store(wanted(), std::move(found), epoch_);
         tell_waiters([&](job& waiter) { waiter.on_prepared(fresh); });
     }

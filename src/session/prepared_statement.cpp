@@ -54,6 +54,7 @@ prepared_statement::prepared_statement(const statement_key& key, protocol::prepa
       traits{traits_of(text, parameters, answer.marked_conditional)},
       keyspace{parameters.empty() ? prepared_in : parameters.front().keyspace},
       table{parameters.empty() ? "" : parameters.front().table},
+      uses_tablets{answer.uses_tablets},
       key_indexes_{std::move(answer.key_indexes)},
       is_on_change_log_{answer.from_scylla && table.ends_with("_scylla_cdc_log")},
       checked_epoch_{epoch} {

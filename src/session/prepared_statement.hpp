@@ -66,6 +66,7 @@ public:
     const statement_traits traits;
     const std::string keyspace;  ///< Of its markers' table; if it has none, `prepared_in`.
     const std::string table;     ///< Empty if it has no markers.
+    const bool uses_tablets;
 
 private:
     static constexpr std::uint64_t never_checked = 0;

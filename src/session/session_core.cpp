@@ -91,10 +91,12 @@ worker& session_core::choose_among_workers(std::span<const statement_body> parts
             if (&each->loop() == here) return *each;
         }
     }
-    const protocol::shard_layout division = loops_as_shards_.load(std::memory_order_relaxed);
+    protocol::shard_layout division = loops_as_shards_.load(std::memory_order_relaxed);
     if (division.count > 1 && !parts.empty() && parts.front().target && !parts.front().bind_error) {
-        if (const auto position =
-                target_of(parts.front())->token_of(partitioner(), parts.front().values.view()))
+        const prepared_statement& bound = *target_of(parts.front());
+        // Only a loop knows a tablet's shard. This way just one has to learn it.
+        if (bound.uses_tablets) division.ignored_bits = 0;
+        if (const auto position = bound.token_of(partitioner(), parts.front().values.view()))
             return *workers_[division.shard_of(position->prefix())];
     }
     // Two threads that race here only take the same turn.

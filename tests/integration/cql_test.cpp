@@ -19,6 +19,16 @@ std::string show(const cql::row& row) {
     return shown;
 }
 
+/// ScyllaDB's rows are other than Cassandra's, but what the driver makes of them is the same.
+std::string show_verdict(const cql::result& answer) {
+    std::string shown;
+    if (const std::optional<cql::result> found = answer.current_values()) {
+        for (const cql::row& row : found->rows<cql::row>())
+            shown += (shown.empty() ? "false " : " | false ") + show(row);
+    }
+    return answer.applied() ? "true" : shown.empty() ? "false" : shown;
+}
+
 std::string outcome_of(const cql::statement& statement) {
     static const std::map<std::error_code, std::string> names{{cql::errc::invalid_query, "INVALID"},
                                                               {cql::errc::syntax_error, "SYNTAX"},
@@ -30,6 +40,7 @@ std::string outcome_of(const cql::statement& statement) {
             const cql::result page =
                 db().execute(cql::statement{statement}.page_size(2).paging_state(resume)).get();
             if (page.columns().empty()) return shown;
+            if (test::is_scylla() && page.columns().front().name == "[applied]") return show_verdict(page);
             for (const cql::row& row : page.rows<cql::row>())
                 shown += (shown.empty() ? "" : " | ") + show(row);
             resume = page.paging_state();

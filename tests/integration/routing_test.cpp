@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "integration/server.hpp"
 
 namespace {
@@ -34,9 +32,7 @@ public:
     void check(const cql::result& answer) const {
         REQUIRE(last_token);
         CHECK(to_string(*last_token) == std::to_string(answer.one<std::int64_t>()));
-        if (db.metadata().keyspace(test::keyspace())->uses_tablets) return;  // The ring says nothing then.
-        const auto replicas = db.metadata().replicas(test::keyspace(), *last_token);
-        CHECK(std::ranges::count(replicas, answer.info().coordinator, &cql::node::endpoint) == 1);
+        test::check_came_from_replica(answer, answer.one<std::int64_t>());
     }
 
     std::optional<cql::token> last_token;

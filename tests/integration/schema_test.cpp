@@ -61,7 +61,7 @@ TEST_CASE("metadata has a table's keys, options, indexes and user types") {
 }
 
 TEST_CASE("metadata has views, functions and aggregates") {
-    if (!test::needs_real_server()) return;
+    if (!test::needs_cassandra()) return;
     const std::string table = test::create_table("k int PRIMARY KEY, v int");
     db().execute("CREATE MATERIALIZED VIEW by_v AS SELECT * FROM " + table +
                  " WHERE k IS NOT NULL AND v IS NOT NULL PRIMARY KEY (v, k)")

@@ -32,7 +32,10 @@ public:
             std::_Exit(77);
         }
         const cql::testing::cluster_options three{
-            .nodes = {{}, {}, {}}, .shards = is_sharded ? 3U : 0, .tablets_per_table = is_sharded ? 8U : 0};
+            .nodes = {{}, {}, {}},
+            .max_protocol = is_sharded ? cql::protocol_version::v4 : cql::protocol_version::v5,
+            .shards = is_sharded ? 3U : 0,
+            .tablets_per_table = is_sharded ? 8U : 0};
         config = external.empty() ? embedded.emplace(three).config() : cql::config{external};
         if (const std::string version = environment("CQLPP_TEST_PROTOCOL"); !version.empty()) {
             config.protocol(static_cast<cql::protocol_version>(std::stoi(version)));
@@ -43,6 +46,10 @@ public:
         config.timeout(120s).schema_agreement_timeout(60s);
 
         const cql::session admin = cql::connect(config).get();
+        is_scylla = admin.execute("SELECT * FROM system_schema.scylla_keyspaces").try_get().has_value();
+        if (!config.values().protocol &&
+            !cql::connect(cql::config{config}.protocol(cql::protocol_version::v5)).try_get())
+            config.protocol(cql::protocol_version::v4);
         const std::size_t replicas = std::min<std::size_t>(admin.metadata().nodes().size(), 2);
         admin
             .execute("CREATE KEYSPACE " + keyspace +
@@ -77,6 +84,7 @@ public:
     std::optional<cql::session> db;
     int tables = 0;
     int left_out = 0;
+    bool is_scylla = false;
 };
 
 server& instance() {
@@ -100,7 +108,11 @@ bool speaks(cql::protocol_version version) {
     return config().values().protocol.value_or(cql::protocol_version::v5) >= version;
 }
 
-bool needs_real_server() { return instance().runs_if(!instance().embedded, "a real server"); }
+bool is_scylla() { return instance().is_scylla; }
+
+bool needs_cassandra() {
+    return instance().runs_if(!instance().embedded && !instance().is_scylla, "Cassandra");
+}
 
 bool needs_restart() {
     return instance().runs_if(instance().embedded || !environment("CQLPP_TEST_RESTART").empty(),
@@ -110,6 +122,14 @@ bool needs_restart() {
 bool needs_vectors() {
     const auto release = db().execute("SELECT release_version FROM system.local").get().one<std::string>();
     return instance().runs_if(std::stoi(release) >= 5, "the type vector of Cassandra 5");
+}
+
+void check_came_from_replica(const cql::result& answer, std::int64_t position) {
+    const cql::metadata cluster = db().metadata();
+    const auto replicas =
+        cluster.replicas(keyspace(), *cql::token::parse(cluster.partitioner(), std::to_string(position)));
+    CHECK(std::ranges::count(replicas, answer.info().coordinator, &cql::node::endpoint) ==
+          (cluster.keyspace(keyspace())->uses_tablets ? 0 : 1));
 }
 
 void restart_cluster() {

@@ -31,11 +31,17 @@ std::string create_table(std::string_view columns);
 
 /// Whether the tests run on at least this version.
 bool speaks(cql::protocol_version version);
+/// Whether the cluster is ScyllaDB, or plays it.
+bool is_scylla();
 
 /// Each is true if the cluster suits the test. If not, it reports the test as left out, and the test returns.
-bool needs_real_server();
+bool needs_cassandra();
 bool needs_restart();
 bool needs_vectors();
+
+/// Checks that a replica of the Murmur3 token `position` answered, unless the keyspace has tablets, of which
+/// the ring says nothing.
+void check_came_from_replica(const cql::result& answer, std::int64_t position);
 
 /// Stops every node, and starts them again with their data.
 void restart_cluster();

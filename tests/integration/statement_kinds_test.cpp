@@ -79,11 +79,7 @@ TEST_CASE("a batch takes text, text with values and bound statements, and goes t
         REQUIRE(rows.size() == 3);
         CHECK(std::get<0>(rows[0]) + std::get<0>(rows[1]) + std::get<0>(rows[2]) == "textvaluesbound");
         CHECK(std::get<1>(rows[0]) == std::get<1>(rows[2]));
-        const cql::metadata cluster = db().metadata();
-        const auto replicas =
-            cluster.replicas(test::keyspace(),
-                             *cql::token::parse(cluster.partitioner(), std::to_string(std::get<2>(rows[0]))));
-        CHECK(std::ranges::count(replicas, done.info().coordinator, &cql::node::endpoint) == 1);
+        test::check_came_from_replica(done, std::get<2>(rows[0]));
     }
 
     db().execute(cql::batch{type}).get();

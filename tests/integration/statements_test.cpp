@@ -139,7 +139,6 @@ TEST_CASE("a request goes to a replica of the token that the server computes") {
         db().prepare("INSERT INTO " + table + " (c, v, a, b) VALUES (?, ?, ?, ?)").get();
     const cql::prepared token_of =
         db().prepare("SELECT token(a, b, c) FROM " + table + " WHERE b = ? AND c = ? AND a = ?").get();
-    const cql::metadata cluster = db().metadata();
 
     for (int size = 1; size <= 40; ++size) {
         const cql::blob high_bytes(size, static_cast<std::byte>(0x80 + size));
@@ -147,9 +146,7 @@ TEST_CASE("a request goes to a replica of the token that the server computes") {
         const auto servers =
             db().execute(token_of.bind("kremówki", high_bytes, -size)).get().one<std::int64_t>();
 
-        const auto replicas = cluster.replicas(
-            test::keyspace(), *cql::token::parse(cluster.partitioner(), std::to_string(servers)));
-        CHECK(std::ranges::count(replicas, written.info().coordinator, &cql::node::endpoint) == 1);
+        test::check_came_from_replica(written, servers);
     }
 }
 
@@ -194,6 +191,7 @@ TEST_CASE("a server's warning comes through, with the trace id beside it") {
     const cql::result counted = db().execute(cql::statement{"SELECT count(*) FROM " + table}.traced()).get();
     CHECK(counted.one<int>() == 0);
     CHECK(counted.info().trace_id);
+    if (test::is_scylla()) return;  // It has no such warning.
     REQUIRE(counted.info().warnings.size() == (test::speaks(cql::protocol_version::v4) ? 1 : 0));
     for (const std::string& warning : counted.info().warnings) CHECK_THAT(warning, contains("Aggregation"));
 }

@@ -221,7 +221,7 @@ TEST_CASE("a user type gains a field while statements and structs from before ar
 }
 
 TEST_CASE("a column of a custom type is bytes, and stands in no other's way") {
-    if (!test::needs_real_server()) return;
+    if (!test::needs_cassandra()) return;
     const std::string table =
         test::create_table("k int PRIMARY KEY, c 'org.apache.cassandra.db.marshal.LexicalUUIDType', i int");
     const cql::blob bytes(16, std::byte{7});

@@ -131,6 +131,29 @@ TEST_CASE("shards that cannot be reached get a bounded number of tries, now and 
     CHECK((later_tries > 10 && later_tries <= 45));
 }
 
+TEST_CASE("a pool that makes do with some shards still replaces those that it loses") {
+    world w{{.nodes = {{.shard_access = shard_access::no_port, .supported = {{"SCYLLA_NR_SHARDS", {"4"}}}}},
+             .shards = 3}};
+    const cql::session db = w.connect();
+    w.cluster.advance(10s);
+    REQUIRE(times_logged(w, "cannot reach every shard") == 1);
+    w.on_execute(cql::testing::close_connection{}, 2);
+    read_all(db);
+    w.cluster.advance(10s);
+    CHECK(w.metrics_of(db, 0).connections == 3);
+}
+
+TEST_CASE("one refusal does not turn a pool away from a shard-aware port that has worked") {
+    world w{{.shards = 4}};
+    const cql::session db = w.connect();
+    w.cluster.add_fault({{.kind = request_kind::startup, .times = 1}, cql::testing::close_connection{}});
+    w.on_execute(cql::testing::close_connection{});
+    read_all(db);
+    w.cluster.advance(2s);
+    CHECK(w.metrics_of(db, 0).connections == 4);
+    CHECK(times_logged(w, "not using the shard-aware port") == 0);
+}
+
 TEST_CASE("a node that returns with another number of shards gets a pool to match") {
     world w{scylla(GENERATE(0, 8)), 2};
     const cql::session db = w.connect();
@@ -396,13 +419,18 @@ TEST_CASE("conditional results read the same in ScyllaDB's shape") {
         CHECK_FALSE(absent.current_values());
     }
 
-    run("CREATE TABLE ks.rows (k int, c int, v int, w int, PRIMARY KEY (k, c))");
+    run("CREATE TABLE ks.rows (k int, c int, s int static, v int, w int, PRIMARY KEY (k, c))");
     run("INSERT INTO ks.rows (k, c, v) VALUES (1, 2, 3)");
     const cql::result lost =
         run("BEGIN BATCH UPDATE ks.rows SET v = 0 WHERE k = 1 AND c = 1 IF v = 5; UPDATE ks.rows SET v = 0 "
             "WHERE k = 1 AND c = 2 IF v = 5;"
             "UPDATE ks.rows SET w = 0 WHERE k = 1 AND c = 2 IF v > 4; APPLY BATCH");
     CHECK(lost.current_values()->one<std::tuple<int, int, int>>() == std::tuple{1, 2, 3});
+
+    run("UPDATE ks.rows SET s = 7, w = 4 WHERE k = 1 AND c = 2");
+    auto found = db.execute(
+        R"(UPDATE ks.rows SET v = 0 WHERE k = 1 AND c = 2 IF s = 0 AND W > ? AND "v" = 0 AND w < 0)", 9);
+    CHECK(found.get().current<std::tuple<int, int, int>>() == std::tuple{4, 3, 7});
 }
 
 TEST_CASE("conditional writes and serial reads all go to a tablet's first replica") {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -73,8 +74,9 @@ struct page final : ref_counted {
     bytes_view paging_state;  ///< In `storage`; empty on the last page.
     std::uint32_t row_count = 0;
     bool asked_for_page = false;
-    /// ScyllaDB answers a conditional write with a row for each statement, all null if that found none.
-    bool pads_absent_rows = false;
+    /// Set if ScyllaDB answered a conditional write: the indexes of the columns behind `[applied]`, in the
+    /// order that Cassandra gives them. It has a row for each statement, all null if that found none.
+    std::unique_ptr<const std::vector<std::size_t>> scylla_conditions;
     execution_info info;
 };
 
