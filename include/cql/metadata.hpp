@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,6 +29,11 @@ public:
     /// Every member, up or down. The references last as long as any copy of this object.
     [[nodiscard]] const std::vector<node>& nodes() const& noexcept;
     [[nodiscard]] std::vector<node> nodes() const&& { return nodes(); }
+
+    /// The tokens of all nodes, in order. Each ends a range that starts behind the one before it. They last
+    /// as long as any copy of this object.
+    [[nodiscard]] std::span<const token> ring_tokens() const& noexcept;
+    void ring_tokens() const&& = delete;
 
     /// The nodes that hold `position` of a keyspace, in ring order. Empty if the keyspace or its
     /// replication strategy is unknown.

@@ -26,6 +26,7 @@ const detail::placement* detail::snapshot::placement_of(std::string_view keyspac
 std::string metadata::cluster_name() const { return snapshot_->cluster_name; }
 partitioner metadata::partitioner() const noexcept { return snapshot_->partitioner; }
 const std::vector<node>& metadata::nodes() const& noexcept { return snapshot_->ring->nodes(); }
+std::span<const token> metadata::ring_tokens() const& noexcept { return snapshot_->ring->ends(); }
 
 std::vector<node> metadata::replicas(std::string_view keyspace, const token& position) const {
     std::vector<node> found;

@@ -29,6 +29,7 @@ public:
 
     /// The number of ranges, which is that of tokens. Range `i` ends at the `i`th lowest token.
     [[nodiscard]] std::size_t size() const noexcept { return ends_.size(); }
+    [[nodiscard]] std::span<const token> ends() const noexcept { return ends_; }
     [[nodiscard]] const node& owner(std::size_t range) const noexcept { return nodes_[owners_[range]]; }
     /// The range that holds `position`, in constant time for evenly spread tokens. The ring must not be
     /// empty.
