@@ -33,6 +33,7 @@ struct batch_body : recycled {
 class batch : public detail::with_options<batch> {
 public:
     explicit batch(batch_type type = batch_type::logged) noexcept : body_{.type = type} {}
+    batch(batch_type type, const options& own) : body_{.type = type} { options_ = own.values(); }
 
     batch& add(statement write) &;
     batch add(statement write) && { return std::move(add(std::move(write))); }

@@ -49,6 +49,8 @@ struct option_values {
     /// Takes from `outer` what is not set here.
     void inherit(const option_values& outer);
 
+    friend bool operator==(const option_values&, const option_values&) = default;
+
     std::optional<std::chrono::nanoseconds> timeout;
     ref<const rare_options> rare;
     std::optional<std::int32_t> page_size;
@@ -165,6 +167,9 @@ public:
     options() = default;
 
     [[nodiscard]] const detail::option_values& values() const noexcept { return options_; }
+
+    /// Those that few requests have, such as `timestamp` or `retry`, are equal only in copies of one object.
+    friend bool operator==(const options& a, const options& b) noexcept { return a.values() == b.values(); }
 };
 
 }  // namespace cql

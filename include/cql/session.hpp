@@ -19,9 +19,13 @@
 #include <cql/trace.hpp>
 
 namespace cql {
+namespace detail {
+/// The home for a future that works with `db`.
+[[nodiscard]] ref<executor> loop_of(const session& db);
+}  // namespace detail
 
 /// A handle to one cluster: cheap to copy, and safe to use from any number of threads. No member blocks, and
-/// failures go to the returned future.
+/// failures go to the returned future if there is one.
 ///
 /// When the last handle is gone and the last request has ended, the session closes by itself.
 class session {
@@ -78,6 +82,21 @@ public:
     /// trace is not complete within the session's timeout.
     future<trace> fetch_trace(const execution_info& info) const;
 
+    /// What `execute` would make of `query`, which it binds if that is text whose preparation is cached.
+    /// Throws the error if it cannot be run, as when a value did not suit its marker.
+    [[nodiscard]] statement_info inspect(statement& query) const;
+
+    /// The timestamp that a write to `partition`, or with none to any, would get now. A write that is sent
+    /// later with this as its `timestamp` keeps its place in the order of the session's writes.
+    [[nodiscard]] std::chrono::system_clock::time_point next_timestamp(
+        const std::optional<token>& partition) const noexcept;
+
+    /// The clock that times the session's requests, which in a simulation is virtual.
+    [[nodiscard]] std::chrono::steady_clock::time_point now() const noexcept;
+    /// Completes once `delay` has passed on that clock, or with `errc::closed` once the session has closed.
+    /// It does not keep the session open.
+    future<void> after(std::chrono::nanoseconds delay) const;
+
     /// The nodes and schema as last seen. It shows this session's own schema changes once they complete.
     [[nodiscard]] cql::metadata metadata() const;
 
@@ -100,6 +119,8 @@ public:
     future<void> close(std::chrono::nanoseconds grace = std::chrono::nanoseconds::max()) const;
 
 private:
+    friend detail::ref<detail::executor> detail::loop_of(const session& db);
+
     template <class... Values>
     [[nodiscard]] statement make_statement(std::string_view text, const Values&... values) const {
         if constexpr (sizeof...(Values) != 0) {

@@ -7,6 +7,9 @@
 #include <cql/options.hpp>
 
 namespace cql {
+
+class session;
+
 namespace detail {
 
 /// A statement without its options: text, or a prepared statement with its encoded values, or both.
@@ -32,6 +35,15 @@ public:
     explicit statement(std::string_view text, const Values&... values)
         : body_{.text = detail::make_text(text, values...)} {}
 
+    [[nodiscard]] std::string_view text() const noexcept;
+    /// The markers; none for text that has yet to be bound.
+    [[nodiscard]] std::span<const column> parameters() const noexcept;
+    /// The encoded value of one of `parameters()`; none if it is null or unset. Throws
+    /// `errc::invalid_argument` if there is no such marker, and the error if binding failed.
+    [[nodiscard]] std::optional<bytes_view> bound_value(std::size_t index) const;
+    /// Those set on it, or on its `prepared`.
+    [[nodiscard]] cql::options own_options() const;
+
 private:
     friend class prepared;
     friend class session;
@@ -51,6 +63,20 @@ private:
     }
 
     detail::statement_body body_;
+};
+
+/// What `session::inspect` can tell of a statement without running it.
+struct statement_info {
+    bool is_write = false;
+    bool is_conditional = false;
+    /// Whether it may be sent again when its fate is unknown. Never for a write with values that has yet to
+    /// be prepared, which may turn out to be to a counter.
+    bool is_idempotent = false;
+    bool has_timestamp = false;  ///< As an option, its own or the session's.
+    /// Whether it is a write that a logged or unlogged batch takes, and has no condition.
+    bool fits_batch = false;
+    std::optional<token> partition;  ///< If it names just one, and that is known.
+    std::size_t size = 0;            ///< About how many bytes it holds.
 };
 
 /// A statement that the cluster has parsed, for the session that prepared it. Cheap to copy. Any number of

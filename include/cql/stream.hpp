@@ -72,18 +72,16 @@ public:
     }
     [[nodiscard]] std::default_sentinel_t end() const noexcept { return {}; }
 
+    /// From now on it asks for a page only once that is needed: for a reader that may well stop early.
+    void stop_prefetching() { source().pages().stop_prefetching(); }
+
     /// The next page, or none after the last.
     future<std::optional<page<T>>> next_page() { return source().template next_page<page<T>>(); }
 
     /// Calls `function(T&)` for each remaining row, on the loop. What it throws fails the future.
     template <std::invocable<T&> Function>
     future<void> for_each(Function function) {
-        struct calling {
-            Function function;
-            void take(T& row) { function(row); }
-            static expected<void> conclude() { return {}; }
-        };
-        return source().template drain<void>(calling{std::move(function)});
+        return source().template drain<void>(detail::calling_sink<T, Function>{std::move(function)});
     }
 
     /// All the remaining rows at once. It uses the stream up, because a failure loses those collected so far.
@@ -92,13 +90,8 @@ public:
             !detail::row_decoder<T>::borrows,
             "cqlpp: collect() keeps rows after their page is gone, and this row type has views into the "
             "page; use std::string and cql::blob, or for_each()");
-        struct collecting {
-            std::vector<T> all;
-            void take(T& row) { all.push_back(std::move(row)); }
-            std::vector<T> conclude() { return std::move(all); }
-        };
         stream used_up = std::move(*this);
-        return used_up.source().template drain<std::vector<T>>(collecting{});
+        return used_up.source().template drain<std::vector<T>>(detail::collecting_sink<T>{});
     }
 
     /// The paging state from which a new stream gives all that this one has not, or none if it has given all.
@@ -106,6 +99,8 @@ public:
     [[nodiscard]] std::optional<blob> resume_point() const { return source().resume_point(); }
 
 private:
+    friend detail::ref<detail::executor> loop_of(const stream& rows) { return rows.source().pages().loop(); }
+
     [[nodiscard]] detail::row_source<T>& source() const {
         if (!source_)
             detail::throw_stream_misused("this stream is empty, because it was moved from or collected");

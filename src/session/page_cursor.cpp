@@ -26,7 +26,7 @@ void page_cursor::advance(const result& page) {
     finished_ = !page.has_more();
     if (finished_) return;
     query_.paging_state(page.paging_state());
-    fetching_ = current();
+    if (prefetches_) fetching_ = current();
 }
 
 ref<executor> page_cursor::loop() const { return &session_->choose_worker().loop(); }

@@ -80,6 +80,59 @@ future<trace> session::fetch_trace(const execution_info& info) const {
         &home.loop(), error{errc::not_traced, "this request has no trace; send it with traced()"});
 }
 
+statement_info session::inspect(statement& query) const {
+    const detail::option_values& own = detail::statement_access::options(query);
+    detail::option_values options = own;
+    if (defaults_) options.inherit(*defaults_);
+    detail::statement_body& body = detail::statement_access::body(query);
+    const detail::statement_traits traits = admit(body, *core_, core_->keyspace_override(options));
+
+    using kind = detail::statement_traits::kind;
+    const bool is_write = traits.is == kind::write;
+    const bool may_count = traits.counter || (is_write && !body.target && body.text->has_values);
+    const bool is_plain = !traits.conditional && !may_count;
+    statement_info info{.is_write = is_write,
+                        .is_conditional = traits.conditional,
+                        .is_idempotent = is_plain && options.idempotent.value_or(core_->values().idempotent ||
+                                                                                 traits.is == kind::select),
+                        .has_timestamp = options.rare && options.rare->timestamp,
+                        .fits_batch = is_write && is_plain && !traits.many_partitions &&
+                                      !(own.rare && (own.rare->timestamp || own.rare->keyspace)),
+                        .size = part_size(body)};
+    if (body.target && !traits.many_partitions)
+        info.partition = target_of(body)->token_of(core_->partitioner(), body.values.view());
+    return info;
+}
+
+std::chrono::system_clock::time_point session::next_timestamp(
+    const std::optional<token>& partition) const noexcept {
+    const auto wall_time = core_->clock().wall_time();
+    detail::write_clock& clock = core_->timestamps();
+    return std::chrono::system_clock::time_point{
+        std::chrono::microseconds{partition ? clock.next(*partition, wall_time) : clock.next(wall_time)}};
+}
+
+std::chrono::steady_clock::time_point session::now() const noexcept { return core_->clock().now(); }
+
+future<void> session::after(std::chrono::nanoseconds delay) const {
+    detail::worker& home = core_->choose_worker();
+    const auto alarm = std::make_shared<std::optional<detail::promise<void>>>();
+    const auto on_cancel = [pending = std::weak_ptr{alarm}] {
+        if (const auto waiting = pending.lock()) (*waiting)->set(detail::was_cancelled());
+    };
+    future<void> rung = alarm->emplace(&home.loop(), on_cancel).get_future();
+    const auto ring = [&home, alarm] {
+        (*alarm)->set(home.is_stopped() ? expected<void>{detail::session_closed()} : expected<void>{});
+    };
+    const auto wind = [&home, ring, delay] {
+        home.is_stopped() ? ring() : home.later(std::max(delay, std::chrono::nanoseconds::zero()), ring);
+    };
+    if (!home.loop().post(wind)) (*alarm)->set(core_->closed_error());
+    return rung;
+}
+
+detail::ref<detail::executor> detail::loop_of(const session& db) { return &db.core_->choose_worker().loop(); }
+
 metadata session::metadata() const { return core_->metadata(); }
 
 subscription session::on_event(std::function<void(const event&)> handler) const {

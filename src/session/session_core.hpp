@@ -33,6 +33,8 @@ public:
     }
     [[nodiscard]] budget& memory() noexcept { return memory_; }
     [[nodiscard]] write_clock& timestamps() noexcept { return timestamps_; }
+    /// For `now` and `wall_time`, which are the same on every loop.
+    [[nodiscard]] const io::reactor& clock() const noexcept { return first_loop(); }
     [[nodiscard]] prepared_cache& statements() noexcept { return statements_; }
     [[nodiscard]] subscribers& listeners() noexcept { return listeners_; }
     [[nodiscard]] detail::readiness& readiness() noexcept { return readiness_; }

@@ -85,6 +85,33 @@ void detail::statement_body::keep_bind_error() {
         std::make_shared<const error>(error::from_current_exception().with_outcome(outcome::not_executed));
 }
 
+std::string_view statement::text() const noexcept {
+    if (body_.target) return detail::prepared_statement::of(*body_.target).text;
+    return body_.text ? std::string_view{body_.text->text} : std::string_view{};
+}
+
+std::span<const column> statement::parameters() const noexcept {
+    return body_.target ? std::span{body_.target->parameters} : std::span<const column>{};
+}
+
+std::optional<bytes_view> statement::bound_value(std::size_t index) const {
+    if (body_.bind_error) body_.bind_error->raise();
+    if (index >= parameters().size()) {
+        throw error{errc::invalid_argument, fmt::format("there is no value {}: the statement has {} bound",
+                                                        index, parameters().size())};
+    }
+    detail::byte_reader in{body_.values.view()};
+    for (; index > 0; --index) in.read_cell();
+    const detail::cell found = in.read_cell();
+    return found.is_null() ? std::nullopt : std::optional{found.bytes()};
+}
+
+options statement::own_options() const {
+    cql::options own;
+    detail::statement_access::options(own) = options_;
+    return own;
+}
+
 batch& batch::add(statement write) & {
     // Growing from one would move every statement several times.
     constexpr std::size_t usual_size = 16;

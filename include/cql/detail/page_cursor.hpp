@@ -24,6 +24,8 @@ public:
     [[nodiscard]] future<result> current();
     /// Moves past `page`, which `current()` gave, and asks for the one behind it.
     void advance(const result& page);
+    /// From now on only `current()` asks for a page.
+    void stop_prefetching() noexcept { prefetches_ = false; }
 
     [[nodiscard]] ref<executor> loop() const;
 
@@ -32,6 +34,7 @@ private:
     statement query_;
     future<result> fetching_;
     bool finished_ = false;
+    bool prefetches_ = true;
 };
 
 [[noreturn]] void throw_stream_misused(const char* why);

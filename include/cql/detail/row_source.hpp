@@ -3,10 +3,25 @@
 #include <atomic>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include <cql/detail/page_cursor.hpp>
 
 namespace cql::detail {
+
+/// Where `for_each` and `collect` put their rows.
+template <class T, class Function>
+struct calling_sink {
+    Function function;
+    void take(T& row) { function(row); }
+    static expected<void> conclude() { return {}; }
+};
+template <class T>
+struct collecting_sink {
+    std::vector<T> all;
+    void take(T& row) { all.push_back(std::move(row)); }
+    std::vector<T> conclude() { return std::move(all); }
+};
 
 /// A position in a statement's rows: what a `stream<T>` holds. After any failure it is where it was, so that
 /// no row is passed over or given twice.
@@ -15,6 +30,7 @@ class row_source : public std::enable_shared_from_this<row_source<T>> {
 public:
     explicit row_source(page_cursor pages) noexcept : pages_{std::move(pages)} {}
 
+    [[nodiscard]] page_cursor& pages() noexcept { return pages_; }
     [[nodiscard]] bool has_row() const noexcept { return row_ != std::default_sentinel; }
     [[nodiscard]] bool finished() const noexcept { return !has_row() && pages_.finished(); }
     [[nodiscard]] T& row() const noexcept { return *row_; }
