@@ -1,0 +1,5 @@
+#pragma once
+
+#include <cql/combine/combined.hpp>
+#include <cql/combine/many_keys.hpp>
+#include <cql/combine/ordered.hpp>

@@ -1,0 +1,199 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <vector>
+
+#include <cql/combine/feed.hpp>
+
+namespace cql {
+namespace detail {
+
+struct combined_access;
+
+/// A feed, for a `combined` and the future that works on it to share.
+template <class T>
+struct reading {
+    /// Blocks for the next row; null at the end.
+    T* find_row() {
+        for (;;) {
+            const front<T> next = rows->peek();
+            if (!next.awaited) return next.row;
+            next.awaited->get();
+        }
+    }
+
+    feed_ptr<T> rows;
+    ref<executor> home;  ///< Null if there is no input at all.
+    std::atomic<bool> is_busy{false};
+};
+
+/// Gives the remaining rows to `sink.take`, on the loop, and completes with `sink.conclude()`.
+template <class T, class Outcome, class Sink>
+class draining {
+public:
+    static future<Outcome> start(std::shared_ptr<reading<T>> source, Sink sink) {
+        source->is_busy.store(true, std::memory_order_relaxed);
+        auto self = std::make_unique<draining>(std::move(source), std::move(sink));
+        future<Outcome> outcome = self->done_.get_future();
+        future<bool> on_loop = ready_future<bool>(self->source_->home, true);
+        resume_after(std::move(self), on_loop);
+        return outcome;
+    }
+
+    draining(std::shared_ptr<reading<T>> source, Sink sink)
+        : source_{std::move(source)}, sink_{std::move(sink)} {}
+
+private:
+    static void resume_after(std::unique_ptr<draining> self, future<bool>& step) {
+        self->done_.follow(step);
+        step.then([self = std::move(self)](const expected<bool>& arrived) mutable {
+            if (future<bool>* const next = self->take_rows(arrived)) resume_after(std::move(self), *next);
+        });
+    }
+
+    /// Returns what to wait for, or null once it has completed.
+    future<bool>* take_rows(const expected<bool>& arrived) {
+        try {
+            if (!arrived) arrived.error().raise();
+            if (done_.cancel_requested()) was_cancelled().raise();
+            feed<T>& rows = *source_->rows;
+            front<T> next = rows.peek();
+            for (; next.row; next = rows.peek()) {
+                sink_.take(*next.row);
+                rows.pop();
+            }
+            if (next.awaited) return next.awaited;
+            complete(sink_.conclude());
+        } catch (...) {
+            complete(error::from_current_exception());
+        }
+        return nullptr;
+    }
+
+    void complete(expected<Outcome> outcome) {
+        source_->is_busy.store(false, std::memory_order_release);
+        done_.set(std::move(outcome));
+    }
+
+    std::shared_ptr<reading<T>> source_;
+    Sink sink_;
+    promise<Outcome> done_{source_->home};
+};
+
+}  // namespace detail
+
+/// The rows of one or more streams, put together on the client. It holds one page of each, and asks for the
+/// next only when it cannot give a row without it.
+///
+/// It is read as a `stream` is. A failure is an error, never the end, and leaves it where it was.
+template <class T>
+class [[nodiscard]] combined {
+    static_assert(
+        !detail::row_decoder<T>::borrows,
+        "cqlpp: rows are compared after their page is gone, and this row type has views into the page; "
+        "use std::string and cql::blob");
+
+public:
+    class iterator {
+    public:
+        using value_type = T;
+        using difference_type = std::ptrdiff_t;
+
+        iterator() = default;
+
+        T& operator*() const noexcept { return *row_; }
+        T* operator->() const noexcept { return row_; }
+        iterator& operator++() {
+            // There is no row after a step that threw, and then the step is taken again.
+            if (std::exchange(row_, nullptr)) source_->rows->pop();
+            row_ = source_->find_row();
+            return *this;
+        }
+        void operator++(int) { ++*this; }
+        bool operator==(std::default_sentinel_t) const noexcept { return !row_; }
+
+    private:
+        friend combined;
+        explicit iterator(detail::reading<T>& source) : source_{&source}, row_{source.find_row()} {}
+
+        detail::reading<T>* source_ = nullptr;
+        T* row_ = nullptr;
+    };
+
+    /// `rows` must not be in the middle of a page.
+    combined(stream<T> rows) {
+        detail::ref<detail::executor> home = loop_of(rows);
+        source_ = std::make_shared<detail::reading<T>>(
+            std::make_unique<detail::stream_feed<T>>(std::move(rows)), std::move(home));
+    }
+    combined(combined&&) noexcept = default;
+    combined& operator=(combined&&) noexcept = default;
+
+    /// Only the rows for which `keeps(const T&)` is true.
+    template <std::predicate<const T&> Predicate>
+    combined filter(Predicate keeps) && {
+        return std::move(*this).template wrap<detail::filter_feed<T, Predicate>>(std::move(keeps));
+    }
+    /// Only the first `rows`.
+    combined limit(std::size_t rows) && {
+        return std::move(*this).template wrap<detail::limit_feed<T>>(rows);
+    }
+
+    /// Waits for the first row that has not been stepped past. Iterating blocks.
+    [[nodiscard]] iterator begin() { return iterator{*source()}; }
+    [[nodiscard]] std::default_sentinel_t end() const noexcept { return {}; }
+
+    /// Calls `function(T&)` for each remaining row, on the loop. What it throws fails the future.
+    template <std::invocable<T&> Function>
+    future<void> for_each(Function function) {
+        using sink = detail::calling_sink<T, Function>;
+        return detail::draining<T, void, sink>::start(source(), sink{std::move(function)});
+    }
+
+    /// All the remaining rows at once. It uses them up, because a failure loses those collected so far.
+    future<std::vector<T>> collect() && {
+        const combined used_up = std::move(*this);
+        return detail::draining<T, std::vector<T>, detail::collecting_sink<T>>::start(used_up.source(), {});
+    }
+
+private:
+    friend detail::combined_access;
+
+    combined(detail::feed_ptr<T> rows, detail::ref<detail::executor> home)
+        : source_{std::make_shared<detail::reading<T>>(std::move(rows), std::move(home))} {}
+
+    template <class Feed>
+    combined wrap(auto argument) && {
+        detail::feed_ptr<T>& rows = source()->rows;
+        rows = std::make_unique<Feed>(std::move(rows), std::move(argument));
+        return std::move(*this);
+    }
+
+    [[nodiscard]] const std::shared_ptr<detail::reading<T>>& source() const {
+        if (!source_)
+            detail::throw_stream_misused(
+                "these combined rows are gone, because they were moved or collected");
+        if (source_->is_busy.load(std::memory_order_acquire))
+            detail::throw_stream_misused("these combined rows are in use until their last future is ready");
+        return source_;
+    }
+
+    std::shared_ptr<detail::reading<T>> source_;
+};
+
+struct detail::combined_access {
+    template <class T>
+    static combined<T> make(feed_ptr<T> rows, ref<executor> home) {
+        return {std::move(rows), std::move(home)};
+    }
+
+    /// Uses `from` up, and has `home` be its loop if it has one.
+    template <class T>
+    static feed_ptr<T> take(combined<T> from, ref<executor>& home) {
+        if (from.source()->home) home = from.source()->home;
+        return std::move(from.source()->rows);
+    }
+};
+
+}  // namespace cql
