@@ -48,6 +48,7 @@ enum class errc : std::int32_t {
     bad_cursor,
     request_too_large,
     user_exception,
+    bad_checkpoint,
 
     // Sent by a server: 0x10000 plus the protocol's code.
     server_error = 0x10000,

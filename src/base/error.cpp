@@ -45,6 +45,7 @@ wording wording_of(errc code) noexcept {
         case errc::bad_cursor: return {"bad_cursor", "bad cursor"};
         case errc::request_too_large: return {"request_too_large", "request too large"};
         case errc::user_exception: return {"user_exception", "exception from application code"};
+        case errc::bad_checkpoint: return {"bad_checkpoint", "bad checkpoint"};
         case errc::server_error: return {"server_error", "server error"};
         case errc::protocol_error: return {"protocol_error", "protocol error"};
         case errc::bad_credentials: return {"bad_credentials", "bad credentials"};

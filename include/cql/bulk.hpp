@@ -1,0 +1,4 @@
+#pragma once
+
+#include <cql/bulk/scanner.hpp>
+#include <cql/bulk/writer.hpp>
