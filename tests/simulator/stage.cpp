@@ -17,6 +17,7 @@ std::string schema(std::size_t replicas) {
         "{}}};"
         "CREATE TABLE ks.fixed (k int PRIMARY KEY, v text);"
         "CREATE TABLE ks.marks (k int PRIMARY KEY, marks list<int>);"
+        "CREATE TABLE ks.bulk (p int, c int, v int, marks list<int>, PRIMARY KEY (p, c));"
         "CREATE TABLE ks.counts (k int PRIMARY KEY, n counter);"
         "CREATE TABLE ks.latest (k int PRIMARY KEY, v int);",
         replicas);
