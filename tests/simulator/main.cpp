@@ -36,6 +36,9 @@ void add(tally& all, const tally& one) {
     all.requests += one.requests;
     all.retries += one.retries;
     all.speculations += one.speculations;
+    all.bulk_writes += one.bulk_writes;
+    all.bulk_failures += one.bulk_failures;
+    all.scans_killed_midway += one.scans_killed_midway;
     for (const auto& [name, count] : one.endings) all.endings[name] += count;
     for (const auto& [name, count] : one.faults) {
         all.faults[name].made += count.made;
@@ -63,7 +66,11 @@ bool report(tally& all, std::uint64_t seeds) {
         "\n{} seeds passed, with {:.0f} requests, {:.1f} faults, {:.1f} retries and {:.1f} speculative "
         "attempts each\n",
         seeds, average(all.requests), average(faults), average(all.retries), average(all.speculations));
-    return each_hit && average(all.requests) >= 200 && average(faults) >= 3 &&
+    fmt::print("and {:.0f} bulk writes, of which {:.1f} failed, and {:.1f} scans killed midway\n",
+               average(all.bulk_writes), average(all.bulk_failures), average(all.scans_killed_midway));
+    const bool bulk_was_tried = all.bulk_failures != 0 && 2 * all.bulk_failures < all.bulk_writes &&
+                                average(all.scans_killed_midway) >= 1;
+    return each_hit && bulk_was_tried && average(all.requests) >= 200 && average(faults) >= 3 &&
            2 * all.endings["success"] > all.requests;
 }
 

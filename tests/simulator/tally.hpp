@@ -19,6 +19,9 @@ struct tally {
     std::map<std::string, fault_count> faults;
     std::uint64_t retries = 0;
     std::uint64_t speculations = 0;
+    std::uint64_t bulk_writes = 0;
+    std::uint64_t bulk_failures = 0;
+    std::uint64_t scans_killed_midway = 0;
     /// Of how and when each request ended: equal in two runs of one seed.
     std::uint64_t digest = 0;
     std::vector<std::string> broken_promises;
