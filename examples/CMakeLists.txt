@@ -17,6 +17,8 @@ foreach(source IN LISTS use_cases)
     set_property(GLOBAL APPEND PROPERTY CQLPP_USE_CASES ${name})
 endforeach()
 
+target_link_libraries(log_collection PRIVATE LZ4::LZ4)
+
 add_executable(inbox-service inbox_service.cpp)
 target_link_libraries(inbox-service PRIVATE cqlpp::cqlpp)
 

@@ -17,11 +17,14 @@ void check_key_concurrency(std::size_t concurrency);
 /// A tuple or pair has the values of several markers, unless there is only one.
 template <class Key>
 statement bind_key(const prepared& query, const Key& key) {
-    if constexpr (requires { key.first, key.second; } || boost::mp11::mp_similar<Key, std::tuple<>>::value) {
-        if (query.parameters().size() != 1 || std::tuple_size_v<Key> == 1)
-            return std::apply([&](const auto&... values) { return query.bind(values...); }, key);
+    if constexpr (boost::mp11::mp_similar<Key, std::tuple<>>::value || requires { key.first, key.second; }) {
+        if constexpr (encodable<Key> && std::tuple_size_v<Key> != 1) {
+            if (query.parameters().size() == 1) return query.bind(key);
+        }
+        return std::apply([&](const auto&... values) { return query.bind(values...); }, key);
+    } else {
+        return query.bind(key);
     }
-    return query.bind(key);
 }
 
 /// The rows for one key after the other. The first pages for the next few keys are fetched meanwhile.
