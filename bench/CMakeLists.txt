@@ -7,6 +7,7 @@ target_compile_features(bench-meter PUBLIC cxx_std_20)
 set_target_properties(bench-meter PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 
 add_custom_target(benchmarks)
+add_subdirectory(bulk)
 add_subdirectory(cluster)
 add_subdirectory(reference)
 
