@@ -69,7 +69,7 @@ bool report(tally& all, std::uint64_t seeds) {
     fmt::print("and {:.0f} bulk writes, of which {:.1f} failed, and {:.1f} scans killed midway\n",
                average(all.bulk_writes), average(all.bulk_failures), average(all.scans_killed_midway));
     const bool bulk_was_tried = all.bulk_failures != 0 && 2 * all.bulk_failures < all.bulk_writes &&
-                                average(all.scans_killed_midway) >= 1;
+                                average(all.scans_killed_midway) >= 0.5;
     return each_hit && bulk_was_tried && average(all.requests) >= 200 && average(faults) >= 3 &&
            2 * all.endings["success"] > all.requests;
 }

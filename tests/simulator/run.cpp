@@ -9,14 +9,13 @@
 namespace simulator {
 namespace {
 
-void play(stage& where, workload& load, bulk_writing& writing, resumed_scan& scan) {
+void play(stage& where, workload& load, auto& beside) {
     dice& chance = where.chance;
     faults harm{where, load};
     const std::size_t fault_odds = chance.one_of({2, 4, 10});
     for (std::size_t steps = chance.between(25, 45); steps > 0; --steps) {
         for (std::size_t burst = chance.between(1, 12); burst > 0; --burst) load.submit_one();
-        writing.step();
-        scan.step();
+        beside.step();
         // About a round trip, so that the fault finds requests at every stage.
         if (!chance.one_in(5)) harm.advance(chance.up_to(400us));
         if (chance.one_in(fault_odds)) harm.make_one();
@@ -52,14 +51,20 @@ tally run(std::uint64_t seed, bool verbose) {
     {
         stage where{seed, std::move(log), results};
         workload load{where};
-        bulk_writing writing{where};
-        resumed_scan scan{where};
         try {
-            play(where, load, writing, scan);
-            writing.finish();
-            settle(where, load);
-            writing.expect_right_effects();
-            scan.finish();
+            // One or the other, to keep a run short.
+            if (seed % 2 == 0) {
+                bulk_writing writing{where};
+                play(where, load, writing);
+                writing.finish();
+                settle(where, load);
+                writing.expect_right_effects();
+            } else {
+                resumed_scan scan{where};
+                play(where, load, scan);
+                settle(where, load);
+                scan.finish();
+            }
         } catch (const cql::error& failure) {
             where.expect(false, "requests succeed once the faults are over", failure.what());
         }
