@@ -24,6 +24,12 @@ std::optional<std::size_t> hash_of_row(const statement& write, const metadata& c
     if (!table || std::ranges::count(table->columns, column_metadata::role::static_, &column_metadata::kind))
         return std::nullopt;
 
+    // A column that the metadata has yet to show could be static. `[ttl]` and `[timestamp]` are no columns.
+    const auto is_known = [&](const column& each) {
+        return each.name.starts_with('[') || table->column(each.name);
+    };
+    if (!std::ranges::all_of(markers, is_known)) return std::nullopt;
+
     std::size_t hash = 0;
     for (const column_metadata& part : table->clustering_key()) {
         const auto marker = std::ranges::find(markers, part.name, &column::name);
