@@ -1,4 +1,4 @@
-"""Prints the best rate of Python's execute_concurrent for the rows of load.cpp, and its concurrency."""
+"""Prints the best rate of execute_concurrent for the rows of load.cpp, and its concurrency."""
 
 import statistics
 import sys

@@ -98,8 +98,9 @@ TEST_CASE("partitions are merged in the server's order, and read for many keys")
     };
     auto rows =
         cql::set_union(cql::inputs(newest_first(1), newest_first(4), newest_first(4)), std::greater{});
-    CHECK(std::move(rows).filter([](int c) { return c % 2 == 0; }).limit(7).collect().get() ==
-          std::vector{48, 46, 44, 42, 40, 18, 16});
+    const std::vector<int> even =
+        std::move(rows).filter([](int c) { return c % 2 == 0; }).limit(7).collect().get();
+    CHECK(even == std::vector{48, 46, 44, 42, 40, 18, 16});
 
     const auto keys =
         std::views::iota(0, 70) | std::views::transform([](int p) { return std::tuple{p, "x"}; });

@@ -67,7 +67,7 @@ keyed_rows fold_with(auto algorithm, const std::vector<keyed_rows>& inputs) {
     return so_far;
 }
 
-keyed_rows iterate_over(cql::combined<keyed_row> rows) {
+keyed_rows iterate_over(auto&& rows) {
     keyed_rows all;
     std::ranges::copy(rows, std::back_inserter(all));
     return all;
@@ -112,7 +112,8 @@ TEST_CASE("combined streams equal the standard algorithms at every page size") {
         CHECK(unite().collect().get() == united);
         CHECK(cql::set_intersection(w.read_each(page_size), std::less{}, row_key).collect().get() == shared);
         auto both = cql::inputs(unite().filter(is_kept).limit(limit), w.read(w.partitions - 1, page_size));
-        CHECK(iterate_over(cql::set_intersection(std::move(both), std::less{}, row_key)) == nested);
+        auto in_both = cql::set_intersection(std::move(both), std::less{}, row_key);
+        CHECK(iterate_over(in_both) == nested);
     }
 }
 
@@ -140,7 +141,7 @@ TEST_CASE("combined streams fetch no page that they can do without") {
     SECTION("also if another has just used up its page") {
         w.store({2});
         auto rows = cql::set_intersection(cql::inputs(w.read(0, 2), w.read(2, 2)), std::less{}, row_key);
-        CHECK(keys_of(iterate_over(std::move(rows))) == std::vector{2});
+        CHECK(keys_of(iterate_over(rows)) == std::vector{2});
         CHECK(w.pages_fetched() == 2);
     }
 }
@@ -220,7 +221,7 @@ TEST_CASE("a statement over many keys gives their rows in order, a few keys at a
     w.on_execute(server_says(cql::errc::unavailable));
     auto rows = cql::query_each<keyed_row>(w.db, by_both, pairs);
     check_error(failure_of([&] { return rows.begin(); }), cql::errc::unavailable);
-    CHECK(keys_of(iterate_over(std::move(rows))) == std::vector{-2, -2, -1});
+    CHECK(keys_of(iterate_over(rows)) == std::vector{-2, -2, -1});
     check_error(failure_of([&] { return cql::query_each<keyed_row>(w.db, by_both, pairs, 0); }),
                 cql::errc::invalid_argument, {"concurrency"});
 }

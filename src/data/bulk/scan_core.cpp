@@ -128,10 +128,10 @@ void scan_core::send(fetch next) {
 void scan_core::on_answer(fetch asked, const expected<result>& answer) {
     if (!answer) return on_failure(std::move(asked), answer.error());
     if (const auto gone = query_.find_table_gone(db_.metadata())) return report(std::move(asked), *gone);
-    on_page(std::move(asked), *answer);
+    on_page(asked, *answer);
 }
 
-void scan_core::on_page(fetch asked, const result& page) {
+void scan_core::on_page(const fetch& asked, const result& page) {
     lock held{mutex_};
     --fetching_;
     const scan_ledger::page_id id = scan_ledger::add_page(asked.piece, page.paging_state(), page.size());

@@ -62,7 +62,7 @@ private:
 
     void send(fetch next);
     void on_answer(fetch asked, const expected<result>& answer);
-    void on_page(fetch asked, const result& page);
+    void on_page(const fetch& asked, const result& page);
     void on_failure(fetch asked, const error& cause);
     void on_pause_over(fetch asked, const expected<void>& paused);
     void on_rate_allows(const expected<void>& paused);
