@@ -108,7 +108,7 @@ std::map<std::size_t, effort> take_turns(small_rows& rows, std::vector<std::size
 void compare(const cql::session& db) {
     small_rows rows{db};
     take_turns(rows, {untuned, 256}, 6);  // Warms the server up.
-    const auto trial = take_turns(rows, {32, 128, 256, 512, 1024, 2048}, 4);
+    const auto trial = take_turns(rows, {128, 256, 512, 1024, 2048, 4096, 8192}, 4);
     const auto best =
         std::ranges::max_element(trial, {}, [](const auto& each) { return each.second.rate(); });
     for (const auto& [concurrency, total] : take_turns(rows, {untuned, best->first}, 20))

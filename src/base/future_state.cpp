@@ -167,7 +167,7 @@ void future_state_base::abandon() noexcept {
 
 void future_state_base::discard() noexcept {
     if (const error* const unread = failure(); unread && unread->code() != errc::cancelled)
-        report("nobody read this failure: {}", unread->redacted());
+        report(unread_line(), unread->redacted());
     release();
 }
 

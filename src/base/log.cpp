@@ -47,7 +47,9 @@ void logger::write(level severity, fmt::string_view format, fmt::format_args arg
                                                         : spdlog::level::debug;
     if (!sink_->should_log(spdlog_level)) return;
     const std::optional<std::size_t> dropped =
-        now_ && severity != level::debug ? limit_->admit(format.data(), now_()) : 0;
+        now_ && severity != level::debug && format.data() != lost_writes_line
+            ? limit_->admit(format.data(), now_())
+            : 0;
     if (!dropped) return;
     std::string line = prefix_ + fmt::vformat(format, args);
     if (*dropped != 0) line += fmt::format(" ({} lines like this were left out)", *dropped);

@@ -22,6 +22,9 @@ public:
     /// Without a `sink`, warnings and errors go to standard error.
     explicit logger(std::shared_ptr<spdlog::logger> sink = nullptr, std::string prefix = {});
 
+    /// The one format that is never left out, since its line is all that remains of those writes.
+    static constexpr char lost_writes_line[] = "nobody took these failures: {}";
+
     using clock = std::function<std::chrono::steady_clock::time_point()>;
     /// From now on, one format gives only so many lines in a while, above the debug level. Copies share the
     /// count.

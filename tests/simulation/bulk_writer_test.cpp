@@ -364,6 +364,26 @@ TEST_CASE("in a long outage a loop of adds ends with an error, and every write i
     CHECK(writer.flush().get().empty());
 }
 
+TEST_CASE("one answer that is lost for long does not fail the writes that wait") {
+    bulk_world w;
+    const cql::prepared insert = w.prepare(wide_insert).idempotent();
+    cql::bulk_writer writer{w.db.with(cql::options{}.timeout(70s)), {.rows_per_second = 5}};
+    w.on_execute(cql::testing::drop_reply{});
+    for (int p = 0; p < 400; ++p) writer.add(insert.bind(p, 0, 0), p).get();
+    CHECK(tags_of(writer.flush().get()) == std::vector<cql::bulk_tag>{0});
+}
+
+TEST_CASE("the failures of destroyed bulk writers are logged, however many lines came before") {
+    bulk_world w;
+    for (int each = 0; each < 30; ++each)
+        static_cast<void>(cql::bulk_writer{w.db}.add(cql::statement{"no write"}));
+    const std::string log = w.log.text();
+    std::size_t summaries = 0;
+    for (std::size_t at = 0; (at = log.find("nobody took these failures", at + 1)) != std::string::npos;)
+        ++summaries;
+    CHECK(summaries == 30);
+}
+
 TEST_CASE("closing the session fails the waiting bulk writes") {
     bulk_world w;
     cql::bulk_writer writer{w.db, {.rows_per_second = GENERATE(1.0, 1e9)}};

@@ -213,6 +213,33 @@ TEST_CASE("the checkpoint of another scan is refused") {
     check_error(failure_of(running.next_page()), cql::errc::statement_changed, {"dropped during its scan"});
 }
 
+TEST_CASE("a scan fails if its table is dropped, also while the session knows nothing of that") {
+    scan_world w;
+    cql::scanner<int> running = w.open().get();
+    SECTION("for good") { w.db.execute("DROP TABLE ks.scanned").get(); }
+    SECTION("and made again by another client") {
+        w.cluster.withhold_events();
+        const cql::session other = cql::connect(w.config()).get();
+        other.execute("DROP TABLE ks.scanned").get();
+        other.execute(create_scanned).get();
+    }
+    check_error(failure_of(running.for_each([](int) {})), cql::errc::statement_changed,
+                {"dropped during its scan"});
+}
+
+TEST_CASE("a scan of a table with tablets gives each row once, although they move") {
+    world w{{.nodes = {{}, {}, {}}, .shards = 2, .tablets_per_table = 5}};
+    const cql::session db = w.connect();
+    auto scan = cql::scanner<int>::open(db, "ks", "t", {.columns = {"k"}, .page_size = 2}).get();
+    std::vector<int> seen;
+    while (const auto page = scan.next_page().get()) {
+        std::ranges::copy(*page, std::back_inserter(seen));
+        w.cluster.move_tablets("ks", "t");
+    }
+    std::ranges::sort(seen);
+    CHECK(std::ranges::equal(seen, std::views::iota(0, 40)));
+}
+
 TEST_CASE("a scan waits out a short outage, and after a long one goes on where it was") {
     scan_world w;
     cql::scanner<int> scan = w.open({.page_size = 2, .retry_for = 10s}).get();

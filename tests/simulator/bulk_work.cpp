@@ -65,9 +65,12 @@ void bulk_writing::follow_watermark(run& current) {
 void bulk_writing::expect_stored_by_now(const run& current, cql::bulk_tag tag) {
     const auto [is, partition] = current.writes[tag];
     const int row = is == kind::overwrite ? overwritten_row : static_cast<int>(tag);
-    stage_.db->execute("SELECT c FROM bulk WHERE p = ? AND c = ?", partition, row)
-        .then([&where = stage_](const cql::expected<cql::result>& found) {
-            where.expect(!found || found->size() == 1, "a write is stored when the watermark passes it");
+    const cql::bulk_tag least = is == kind::append ? -1 : tag;
+    stage_.db->execute("SELECT v FROM bulk WHERE p = ? AND c = ?", partition, row)
+        .then([&where = stage_, least](const cql::expected<cql::result>& found) {
+            where.expect(
+                !found || (found->size() == 1 && found->one<std::optional<int>>().value_or(-1) >= least),
+                "a write is stored when the watermark passes it");
         });
 }
 

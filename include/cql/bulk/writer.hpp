@@ -22,7 +22,7 @@ struct bulk_options {
     /// The most writes sent in a second, those that are sent again included.
     std::optional<double> rows_per_second;
     /// Above 1, up to so many waiting rows of one partition go as one unlogged batch, where that cannot
-    /// change which write wins.
+    /// change which of this writer's writes wins. A row then has the timestamp of its batch's last.
     std::size_t rows_per_batch = 1;
     /// For how long after its first try a write that the cluster could not take is sent again, if that is
     /// safe.
@@ -49,7 +49,8 @@ struct bulk_progress {
 };
 
 /// Sends any number of writes as fast as the cluster can bear, in bounded memory. Of two writes to a cell the
-/// one added later wins, in whatever order they arrive. Any thread may call any member, and none blocks.
+/// one added later wins, in whatever order they arrive; changes to a list's items, and to counters, go by
+/// arrival. Any thread may call any member, and none blocks.
 class bulk_writer {
 public:
     /// Throws `errc::invalid_argument` for an option that makes no sense.

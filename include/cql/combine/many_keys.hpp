@@ -36,7 +36,7 @@ public:
 
     front<T> peek() override {
         for (;; open_.pop_front()) {
-            for (; open_.size() < concurrency_ && next_key_ != std::ranges::end(keys_); ++next_key_)
+            for (; open_.size() < concurrency_ && has_key(); key_is_used_ = true)
                 open_.emplace_back(db_.query<T>(bind_key(query_, *next_key_)));
             if (open_.empty()) {
                 has_ended_ = true;
@@ -51,6 +51,13 @@ public:
     [[nodiscard]] bool is_used_up() const noexcept override { return has_ended_; }
 
 private:
+    /// It moves on only now, so that an iterator that throws gives no key twice.
+    bool has_key() {
+        if (key_is_used_) ++next_key_;
+        key_is_used_ = false;
+        return next_key_ != std::ranges::end(keys_);
+    }
+
     session db_;
     prepared query_;
     Keys keys_;
@@ -58,6 +65,7 @@ private:
     std::size_t concurrency_;
     std::deque<stream_feed<T>> open_;
     bool has_ended_ = false;
+    bool key_is_used_ = false;
 };
 
 }  // namespace detail

@@ -81,6 +81,8 @@ private:
     static task* const abandoned_mark;
 
     [[nodiscard]] virtual const error* failure() const noexcept = 0;
+    /// How that is logged if nobody reads it.
+    [[nodiscard]] virtual const char* unread_line() const noexcept { return "nobody read this failure: {}"; }
     void release() noexcept {
         if (extra_owners_.load(std::memory_order_acquire) == 0 ||
             extra_owners_.fetch_sub(1, std::memory_order_acq_rel) == 0) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/log.hpp"
+
 namespace cql::detail {
 namespace {
 
@@ -36,7 +38,7 @@ future<result> execute_bulk_request(const session& db, const bulk_request& reque
 
 }  // namespace
 
-/// The future of a flush. If it is dropped, its failures are logged as that of any other future is.
+/// The future of a flush. If it is dropped, its failures are logged.
 class bulk_core::flush_state final : public future_state<std::vector<bulk_failure>> {
 public:
     flush_state(ref<executor> home, std::uint64_t adds) : future_state{std::move(home)}, covers{adds} {}
@@ -57,6 +59,7 @@ public:
 
 private:
     [[nodiscard]] const error* failure() const noexcept override { return summary_ ? &*summary_ : nullptr; }
+    [[nodiscard]] const char* unread_line() const noexcept override { return logger::lost_writes_line; }
 
     std::optional<error> summary_;
 };
@@ -195,7 +198,8 @@ void bulk_core::send(request_ptr request) {
 }
 
 void bulk_core::on_answer(request_ptr request, const expected<result>& answer) {
-    const auto latency = db_.now() - request->sent_at;
+    const auto now = db_.now();
+    const auto latency = now - request->sent_at;
     lock held{mutex_};
     --in_flight_;
     if (!answer) return on_failure(std::move(held), std::move(request), answer.error());
@@ -206,6 +210,7 @@ void bulk_core::on_answer(request_ptr request, const expected<result>& answer) {
     for (const bulk_row& row : request->rows) ledger_.store(row.ticket);
     held_bytes_ -= request->bytes;
     failing_since_.reset();
+    last_stored_at_ = now;
     advance(std::move(held));
 }
 
@@ -294,7 +299,7 @@ void bulk_core::note_outage(const bulk_request& request, const error& cause, pac
     constexpr std::chrono::nanoseconds shortest_outage = std::chrono::seconds{30};
     if (cause.code() == errc::closed) return fail_queue({errc::closed, "the session is closed"});
     if (!is_transient(cause) || cause.code() == errc::overloaded) return;
-    failing_since_ = failing_since_.value_or(request.sent_at);
+    failing_since_ = failing_since_.value_or(std::max(request.sent_at, last_stored_at_));
     const auto outage = now - *failing_since_;
     if (outage < std::max(options_.retry_for, shortest_outage)) return;
     fail_queue({static_cast<errc>(cause.code().value()),

@@ -61,6 +61,7 @@ private:
     std::uint64_t resent_ = 0;
     bool awaits_rate_ = false;
     std::optional<pacing_clock::time_point> failing_since_;  ///< While nothing gets stored.
+    pacing_clock::time_point last_stored_at_;
     waiters<void> producers_;
     std::deque<flush_state*> flushes_;
 };

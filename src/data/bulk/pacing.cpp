@@ -40,7 +40,7 @@ bool is_transient(const error& cause) noexcept {
     const std::error_code code = cause.code();
     return signals_overload(cause) || code == errc::unavailable || code == errc::no_node_available ||
            code == errc::bootstrapping || code == errc::connection_lost || code == errc::malformed_message ||
-           code == errc::unprepared;
+           code == errc::unprepared || code == errc::rate_limited;
 }
 
 std::optional<nanoseconds> retry_schedule::next_pause(pacing_clock::time_point now,

@@ -60,10 +60,14 @@ void scan_core::advance(lock held) {
     decided<next_result> answers;
     const std::chrono::nanoseconds rate_wait = hand_out(answers);
     std::vector<fetch> chosen = choose_fetches();
-    if (fetching_ == 0 && arrived_.empty() && to_fetch_.empty() && !ledger_.has_untouched())
-        readers_.answer_all(next_result{}, answers);
+    const bool has_read_all =
+        fetching_ == 0 && arrived_.empty() && to_fetch_.empty() && !ledger_.has_untouched();
+    if (has_read_all && end_ == end_check::passed) readers_.answer_all(next_result{}, answers);
+    const bool checks_end = has_read_all && end_ == end_check::due && !readers_.empty();
+    if (checks_end) end_ = end_check::running;
     held.unlock();
 
+    if (checks_end) check_end({});
     for (fetch& each : chosen) send(std::move(each));
     if (rate_wait.count() != 0)
         db_.after(rate_wait).then(std::bind_front(&scan_core::on_rate_allows, shared_from_this()));
@@ -153,7 +157,7 @@ void scan_core::on_failure(fetch asked, const error& cause) {
         return send({asked.piece, asked.span});
 
     const auto pause = is_transient(cause) ? asked.tries.next_pause(db_.now(), retry_for_) : std::nullopt;
-    if (!pause) return report(std::move(asked), cause);
+    if (!pause) return report(std::move(asked), query_.find_table_gone(db_.metadata()).value_or(cause));
     db_.after(*pause).then(std::bind_front(&scan_core::on_pause_over, shared_from_this(), std::move(asked)));
 }
 
@@ -163,6 +167,35 @@ void scan_core::on_pause_over(fetch asked, const expected<void>& paused) {
     --fetching_;
     to_fetch_.push_front(std::move(asked));
     advance(std::move(held));
+}
+
+/// The metadata lags behind another client's DROP and CREATE, and meanwhile each range would seem to be
+/// empty.
+void scan_core::check_end(retry_schedule tries) {
+    tries.note_try(db_.now());
+    db_.execute(query_.table_id_query())
+        .then([self = shared_from_this(), tries](const expected<result>& answer) mutable {
+            const auto pause = !answer && is_transient(answer.error())
+                                   ? tries.next_pause(self->db_.now(), self->retry_for_)
+                                   : std::nullopt;
+            if (!pause) return self->on_table_id(answer);
+            self->db_.after(*pause).then([self, tries](const expected<void>&) { self->check_end(tries); });
+        });
+}
+
+void scan_core::on_table_id(const expected<result>& answer) {
+    std::optional<error> problem;
+    try {
+        problem = query_.find_table_gone(answer.value().maybe_one<uuid>());
+    } catch (const error& failure) {
+        problem = failure;
+    }
+    decided<next_result> refused;
+    lock held{mutex_};
+    end_ = problem ? end_check::due : end_check::passed;
+    if (problem) readers_.answer_all(*problem, refused);
+    advance(std::move(held));
+    refused.deliver();
 }
 
 void scan_core::on_rate_allows(const expected<void>& paused) {

@@ -39,6 +39,7 @@ public:
 
 private:
     using lock = std::unique_lock<std::mutex>;
+    enum class end_check : std::uint8_t { due, running, passed };
 
     /// The next page of a piece.
     struct fetch {
@@ -65,6 +66,8 @@ private:
     void on_page(const fetch& asked, const result& page);
     void on_failure(fetch asked, const error& cause);
     void on_pause_over(fetch asked, const expected<void>& paused);
+    void check_end(retry_schedule tries);
+    void on_table_id(const expected<result>& answer);
     void on_rate_allows(const expected<void>& paused);
     void report(fetch asked, const error& cause);
 
@@ -80,6 +83,7 @@ private:
     std::deque<fetch> to_fetch_;
     std::size_t fetching_ = 0;  ///< In flight, or in a pause between tries.
     std::deque<arrival> arrived_;
+    end_check end_ = end_check::due;
     bool awaits_rate_ = false;
     bool reads_ahead_ = false;  ///< From the first page that is asked for, until a failure.
     waiters<next_result> readers_;

@@ -84,7 +84,19 @@ std::uint64_t scan_query::next_border(const metadata& cluster, std::uint64_t pla
 
 std::optional<error> scan_query::find_table_gone(const metadata& cluster) const {
     const auto now = cluster.table(target_.keyspace, target_.table->name);
-    if (now && now->id == identity_.table_id) return std::nullopt;
+    return find_table_gone(now ? std::optional{now->id} : std::nullopt);
+}
+
+statement scan_query::table_id_query() const {
+    return statement{target_.table->view
+                         ? "SELECT id FROM system_schema.views WHERE keyspace_name = ? AND view_name = ?"
+                         : "SELECT id FROM system_schema.tables WHERE keyspace_name = ? AND table_name = ?",
+                     target_.keyspace, target_.table->name}
+        .idempotent();
+}
+
+std::optional<error> scan_query::find_table_gone(const std::optional<uuid>& id_now) const {
+    if (id_now == identity_.table_id) return std::nullopt;
     return error{
         errc::statement_changed,
         fmt::format("the table {}.{} was dropped during its scan; open a new scan, with no checkpoint",

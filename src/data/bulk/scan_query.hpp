@@ -33,6 +33,8 @@ public:
     [[nodiscard]] std::uint64_t next_border(const metadata& cluster, std::uint64_t place) const;
     /// An error if the table has been dropped since, even if another has its name now.
     [[nodiscard]] std::optional<error> find_table_gone(const metadata& cluster) const;
+    [[nodiscard]] std::optional<error> find_table_gone(const std::optional<uuid>& id_now) const;
+    [[nodiscard]] statement table_id_query() const;
 
 private:
     [[nodiscard]] std::uint32_t hash_query() const;

@@ -21,8 +21,10 @@ std::optional<std::size_t> hash_of_row(const statement& write, const metadata& c
     if (write.text().find(':') != std::string_view::npos) return std::nullopt;
     const std::span<const column> markers = write.parameters();
     const auto table = cluster.table(markers.front().keyspace, markers.front().table);
-    if (!table || std::ranges::count(table->columns, column_metadata::role::static_, &column_metadata::kind))
-        return std::nullopt;
+    const auto forbids_groups = [](const column_metadata& each) {
+        return each.kind == column_metadata::role::static_ || each.declared.type.id() == type_id::counter;
+    };
+    if (!table || std::ranges::any_of(table->columns, forbids_groups)) return std::nullopt;
 
     // A column that the metadata has yet to show could be static. `[ttl]` and `[timestamp]` are no columns.
     const auto is_known = [&](const column& each) {
