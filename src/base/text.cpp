@@ -8,6 +8,12 @@ namespace {
 
 char lower(char c) noexcept { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
+std::string enclose(std::string_view text, char quote) {
+    std::string quoted{quote};
+    for (const char c : text) quoted.append(c == quote ? 2 : 1, c);
+    return quoted + quote;
+}
+
 }  // namespace
 
 std::string to_lower(std::string_view text) {
@@ -53,6 +59,9 @@ bool is_utf8(std::string_view text) noexcept {
     }
     return true;
 }
+
+std::string quote_name(std::string_view name) { return enclose(name, '"'); }
+std::string quote_string(std::string_view text) { return enclose(text, '\''); }
 
 std::string to_hex(bytes_view bytes) {
     constexpr std::string_view digits = "0123456789abcdef";

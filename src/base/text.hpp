@@ -22,6 +22,11 @@ namespace cql::detail {
 
 [[nodiscard]] bool is_utf8(std::string_view text) noexcept;
 
+/// `name` in double quotes, so that the server takes it exactly as it is.
+[[nodiscard]] std::string quote_name(std::string_view name);
+/// `text` as a string literal.
+[[nodiscard]] std::string quote_string(std::string_view text);
+
 /// Two lower-case digits for each byte.
 [[nodiscard]] std::string to_hex(bytes_view bytes);
 /// Empty unless `digits` are pairs of hexadecimal digits.

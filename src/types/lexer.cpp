@@ -106,12 +106,6 @@ extent scan(std::string_view text) noexcept {
     return {std::string_view{"()[]{}<>,.;:?=+-*/%"}.find(first) != npos ? kind::symbol : kind::invalid, 1};
 }
 
-std::string enclose(std::string_view text, char quote) {
-    std::string quoted{quote};
-    for (const char c : text) quoted.append(c == quote ? 2 : 1, c);
-    return quoted + quote;
-}
-
 }  // namespace
 
 bool lexeme::matches(std::string_view keyword_or_symbol) const noexcept {
@@ -135,9 +129,6 @@ lexeme lexer::next() noexcept {
     const std::size_t start = std::exchange(at_, at_ + size);
     return {is, source_.substr(start, size), start};
 }
-
-std::string quote_name(std::string_view name) { return enclose(name, '"'); }
-std::string quote_string(std::string_view text) { return enclose(text, '\''); }
 
 std::string spell_name(std::string_view name) {
     const lexeme word = lexer{name}.next();

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/text.hpp"
+
 namespace cql::detail {
 
 /// One word, literal or sign of CQL.
@@ -46,12 +48,8 @@ private:
     std::size_t at_ = 0;
 };
 
-/// `name` in double quotes, so that the server takes it exactly as it is.
-[[nodiscard]] std::string quote_name(std::string_view name);
-/// The same, but without the quotes where they make no difference.
+/// `quote_name`, but without the quotes where they make no difference.
 [[nodiscard]] std::string spell_name(std::string_view name);
-/// `text` as a string literal.
-[[nodiscard]] std::string quote_string(std::string_view text);
 
 /// Whether `word` is a keyword that can be a name only in quotes.
 [[nodiscard]] bool is_reserved(std::string_view word);
