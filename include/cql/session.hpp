@@ -34,6 +34,11 @@ public:
     /// `prepared`, do not set.
     [[nodiscard]] session with(const options& defaults) const;
 
+    /// Where this handle's requests look for a name that has no keyspace; empty if nowhere.
+    [[nodiscard]] std::string keyspace() const;
+    /// Grows whenever the schema may have changed under a `prepared`: for a tool that keeps some for ever.
+    [[nodiscard]] std::uint64_t schema_epoch() const noexcept;
+
     /// Runs a statement and gives its first page. The future completes exactly once, by the timeout.
     future<result> execute(statement&& query) const;
     future<result> execute(const statement& query) const { return execute(statement{query}); }

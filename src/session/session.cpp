@@ -45,6 +45,13 @@ session session::with(const options& defaults) const {
     return view;
 }
 
+std::string session::keyspace() const {
+    const std::string_view own = defaults_ ? core_->keyspace_override(*defaults_) : std::string_view{};
+    return std::string{own.empty() ? core_->values().keyspace : own};
+}
+
+std::uint64_t session::schema_epoch() const noexcept { return core_->statements().epoch(); }
+
 statement&& session::with_defaults(statement&& query) const {
     detail::option_values& options = detail::statement_access::options(query);
     refuse_other_keyspace(*core_, options, {&detail::statement_access::body(query), 1});
