@@ -10,6 +10,10 @@
 #include <cql/detail/owned.hpp>
 #include <cql/named.hpp>
 
+namespace cql {
+class value_list;
+}
+
 namespace cql::detail {
 
 /// What binding needs to know of a prepared statement.
@@ -90,6 +94,11 @@ void encode_values(const bind_target& target, byte_buffer& out, const Values&...
         (encode_parameter<bound_as<Values>>(target, index++, values, out), ...);
     }
 }
+
+/// In <cql/value_list.hpp>.
+template <class... Values>
+void encode_values(const bind_target& target, byte_buffer& out, const value_list& list,
+                   const Values&... rest);
 
 /// CQL text that is not prepared yet, with the values to bind once it is. Immutable.
 class statement_text : public ref_counted {
