@@ -43,6 +43,7 @@ enum class errc : std::int32_t {
     too_many_rows,
     more_pages,
     statement_changed,
+    schema_conflict,
     not_traced,
     not_conditional,
     bad_cursor,

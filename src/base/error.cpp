@@ -40,6 +40,7 @@ wording wording_of(errc code) noexcept {
         case errc::too_many_rows: return {"too_many_rows", "too many rows"};
         case errc::more_pages: return {"more_pages", "result has more pages"};
         case errc::statement_changed: return {"statement_changed", "prepared statement changed"};
+        case errc::schema_conflict: return {"schema_conflict", "the schema conflicts with the model"};
         case errc::not_traced: return {"not_traced", "not traced"};
         case errc::not_conditional: return {"not_conditional", "not a conditional write"};
         case errc::bad_cursor: return {"bad_cursor", "bad cursor"};
