@@ -1,0 +1,3 @@
+add_executable(bench-mapper mapper.cpp)
+target_link_libraries(bench-mapper PRIVATE cqlpp::cqlpp)
+add_dependencies(benchmarks bench-mapper)
