@@ -8,6 +8,7 @@ set_target_properties(bench-meter PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 
 add_custom_target(benchmarks)
 add_subdirectory(cluster)
+add_subdirectory(mapper)
 add_subdirectory(reference)
 
 function(add_bench_client name sources)
