@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cql/mapper/lookup.hpp>      // IWYU pragma: export
 #include <cql/mapper/operations.hpp>  // IWYU pragma: export
 #include <cql/mapper/sync.hpp>        // IWYU pragma: export
 
@@ -33,9 +34,8 @@ public:
     future<sync_report> plan_sync() const { return detail::plan_sync(db(), operations_->table); }
 
     /// The row with this primary key, if there is one.
-    future<std::optional<row_type>> get(const auto&... key) const {
-        return detail::transform(db().execute(get_statement(key...)),
-                                 [](const result& found) { return found.maybe_one<row_type>(); });
+    lookup<row_type> get(const auto&... key) const {
+        return lookup<row_type>{db().execute(get_statement(key...))};
     }
 
     /// The rows of a partition, or those whose clustering key begins with further values. Takes comparisons
@@ -158,9 +158,9 @@ private:
                                                   detail::described_members<Struct>::names,
                                                   detail::discriminator_of<Struct>};
         detail::operation& found = operations_->find(shape);
+        constexpr bool writes_nulls = given::template count<write_nulls> != 0;
         return bind(found,
-                    std::tuple_cat(detail::inserted_values < given::template count<write_nulls> !=
-                                       0 > (row, found.multi_cell),
+                    std::tuple_cat(detail::inserted_values<writes_nulls>(row, found.multi_cell),
                                    detail::values_of<ttl>(clauses...)),
                     detail::values_of<consistency>(clauses...));
     }

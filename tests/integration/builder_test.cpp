@@ -319,9 +319,12 @@ TEST_CASE("a built vector search gives the nearest first") {
 
     const auto nearest = cql::select_from("Ann").columns({part}).order_by_ann(spot, point{2.9F, 1}).limit(3);
     // The index refuses reads until it is built, and nothing announces that.
-    auto found = test::db().execute(nearest.bind().consistency(cql::consistency::one)).try_get();
-    for (int tries = 0; !found && tries < 2000; ++tries)
-        found = test::db().execute(nearest.bind().consistency(cql::consistency::one)).try_get();
+    const auto search = [&] {
+        return test::db().execute(nearest.bind().consistency(cql::consistency::one)).try_get();
+    };
+    const auto deadline = std::chrono::steady_clock::now() + 1min;
+    auto found = search();
+    while (!found && std::chrono::steady_clock::now() < deadline) found = search();
     ints keys;
     for (const int key : found->rows<int>()) keys.push_back(key);
     CHECK(keys == ints{3, 2, 4});

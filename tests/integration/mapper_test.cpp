@@ -1,3 +1,4 @@
+#include <future>
 #include <set>
 
 #include <cql/builder.hpp>
@@ -180,6 +181,29 @@ TEST_CASE("the mapper takes a TTL and conditions in any order, and makes batches
     CHECK(positions(entries().find(4, "mon")) == numbers{22, 11});
 }
 
+cql::future<int> write_and_count(const cql::mapper<entry_model>& shared, int order) {
+    for (int step = 0; step < 20; ++step) {
+        const entry row = full_entry(5, order, step);
+        co_await shared.insert(row);
+        co_await shared.update(5, "mon", order, step, field<&entry::note> = row.day);
+        const std::optional<entry> found = co_await shared.get(5, "mon", order, step);
+        if (found.value().step != step) co_return -1;
+    }
+    const std::vector<entry> rows = co_await shared.find(5, "mon", order).collect();
+    co_return static_cast<int>(std::ranges::count(rows, "mon", &entry::note));
+}
+
+TEST_CASE("threads and coroutines share a mapper from its first use") {
+    static_cast<void>(entries());
+    const cql::mapper fresh{test::db(), entry_table()};
+    std::vector<std::future<int>> threads;
+    threads.reserve(4);
+    for (int order = 0; order < 4; ++order)
+        threads.push_back(
+            std::async(std::launch::async, [&, order] { return write_and_count(fresh, order).get(); }));
+    for (auto& each : threads) CHECK(each.get() == 20);
+}
+
 struct tally {
     std::string page;
     cql::counter views;
@@ -236,10 +260,10 @@ TEST_CASE("the structs of a variant share a table") {
     CHECK(std::get<dog>(all[1]).tricks == labels{"roll", "sit"});
     CHECK(std::get<cat>(all[2]).name == "Cy");
 
-    test::check_error(test::failure_of(cats.get(1, "Bo")), cql::errc::bad_value,
+    test::check_error(test::failure_of([&] { return cats.get(1, "Bo").get(); }), cql::errc::bad_value,
                       {"Species", "another struct"});
     pets.update(2, "Di", field<&cat::lives> = 1).get();
-    test::check_error(test::failure_of(pets.get(2, "Di")), cql::errc::null_value, {"Species"});
+    test::check_error(pets.get(2, "Di").try_get().error(), cql::errc::null_value, {"Species"});
 
     pets.insert(dog{{1, "Ada"}}, cql::write_nulls).get();
     CHECK(std::holds_alternative<dog>(*pets.get(1, "Ada").get()));

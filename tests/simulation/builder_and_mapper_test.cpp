@@ -149,6 +149,7 @@ TEST_CASE("the mapper prepares once, and sends the levels of each call") {
     test::world world{1};
     const cql::mapper pairs{world.connect(), pair_model{{"ks", "t"}}};
     std::vector<cql::future<cql::result>> writes;
+    writes.reserve(50);
     for (int i = 0; i < 50; ++i) writes.push_back(pairs.insert({1, std::to_string(i)}));
     writes.front().get();
     pairs.insert({1, "last"}).get();
@@ -209,12 +210,36 @@ TEST_CASE("a mapper's calls outlive it, and can be cancelled") {
     reading = pairs.get(7);
     world.cluster.advance(1s);
     reading.cancel();
-    test::check_error(test::failure_of(std::move(reading)), cql::errc::cancelled);
+    test::check_error(reading.try_get().error(), cql::errc::cancelled);
 
     syncing = cql::mapper{db, basket_table().in_table({"ks", "never"})}.sync();
     syncing.cancel();
     test::check_error(test::failure_of(std::move(syncing)), cql::errc::cancelled);
     CHECK_FALSE(db.metadata().table("ks", "never"));
+}
+
+TEST_CASE("a lookup serves as a future") {
+    test::world world;
+    const cql::mapper pairs{world.connect(), pair_model{{"ks", "t"}}};
+    std::vector<cql::future<std::optional<pair_row>>> both;
+    both.emplace_back(pairs.get(7));
+    both.emplace_back(pairs.get(-1));
+    const auto found = cql::when_all(both).get();
+    CHECK(found[0]->value().v == "7");
+    CHECK_FALSE(*found[1]);
+
+    std::vector<std::string> seen;
+    const auto note = [&](cql::expected<std::optional<pair_row>> row) {
+        seen.emplace_back(row                                              ? *row->value().v
+                          : row.error().code() == cql::errc::invalid_query ? "refused"
+                                                                           : "?");
+    };
+    pairs.get(8).then(note);
+    world.cluster.advance(1s);
+    world.on_execute(test::server_says(cql::errc::invalid_query));
+    pairs.get(8).then(note);
+    world.cluster.advance(1s);
+    CHECK(seen == std::vector<std::string>{"8", "refused"});
 }
 
 TEST_CASE("a sync gets on with a rival, a lost answer and a refusal") {

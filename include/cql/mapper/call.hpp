@@ -79,12 +79,11 @@ private:
         return (key_suits<Index, Clauses>() && ...);
     }
     static consteval bool members_suit() {
-        bool all = true;
         for (const clause_shape& each : clauses) {
-            all =
-                all && (each.kind == range ? Model::is_clustering(each.member) : !Model::is_key(each.member));
+            if (each.kind == range ? !Model::is_clustering(each.member) : Model::is_key(each.member))
+                return false;
         }
-        return all;
+        return true;
     }
 };
 

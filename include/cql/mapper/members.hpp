@@ -45,21 +45,28 @@ Value pointee(Value Owner::*);
 template <auto Member>
 using member_type = decltype(pointee(Member));
 
+template <class Struct>
+using descriptors_of = boost::describe::describe_members<Struct, boost::describe::mod_any_access |
+                                                                     boost::describe::mod_inherited>;
+
 template <auto>
 struct constant {};
 
+/// Empty if `Member` is not among them.
 template <auto Member, template <class...> class List, class... Descriptors>
 consteval std::string_view name_among(List<Descriptors...>) {
-    return std::max(
-        {std::string_view{},
-         std::string_view{std::same_as<constant<Descriptors::pointer>, constant<Member>> ? Descriptors::name
-                                                                                         : ""}...});
+    std::string_view found;
+    ((found = std::same_as<constant<Descriptors::pointer>, constant<Member>> ? Descriptors::name : found),
+     ...);
+    return found;
 }
 
 template <auto Member, class... Structs>
 consteval std::string_view name_in(std::type_identity<std::variant<Structs...>>) {
-    using namespace boost::describe;
-    return std::max({name_among<Member>(describe_members < Structs, mod_any_access | mod_inherited > {})...});
+    if constexpr ((described<Structs> && ...)) {
+        return std::max({name_among<Member>(descriptors_of<Structs>{})...});
+    }
+    return "the model reports what is not described";
 }
 
 template <class Row, auto Member>

@@ -108,7 +108,8 @@ public:
     static constexpr std::size_t partition_size = sizeof...(Partition);
     static constexpr std::array<std::string_view, std::tuple_size_v<key_types>> key_names{
         detail::member_name<Row, Partition>()..., detail::member_name<Row, Clustering>()...};
-    static_assert(detail::all_differ(key_names), "cqlpp: a member can be in the primary key only once");
+    static_assert(!detail::are_described(structs) || detail::all_differ(key_names),
+                  "cqlpp: a member can be in the primary key only once");
 
     static consteval bool is_clustering(std::string_view member) {
         return std::ranges::count(std::span{key_names}.subspan(partition_size), member) != 0;
@@ -119,7 +120,7 @@ public:
 
     /// Throws `errc::invalid_argument` if two structs of a variant give one member different CQL types.
     explicit model(qualified_name table) : table_{.name = std::move(table)} {
-        add_structs(structs);
+        if constexpr (detail::are_described(structs)) add_structs(structs);
         table_.set_key(key_names, partition_size);
         if (detail::polymorphic_row<Row>) table_.discriminator = "kind";
     }

@@ -31,6 +31,7 @@ std::vector<schema_column> stored_columns(std::span<const row> rows) {
 
 std::vector<schema_column> wanted_columns(const table_definition& table) {
     std::vector<schema_column> columns;
+    columns.reserve(table.partition_key.size() + table.columns.size());
     for (const auto& each : table.partition_key) columns.push_back({each.name, each.type, "partition_key"});
     for (const auto& each : table.clustering_key)
         columns.push_back({each.name, each.type, "clustering", 0, each.order == sort_order::descending});

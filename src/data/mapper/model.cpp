@@ -109,6 +109,7 @@ const mapped_column& table_model::column_of(std::string_view member) const {
 void table_model::check_names() const {
     static_cast<void>(full_identifier(name));
     std::vector<std::string> names;
+    names.reserve(columns.size() + 1);
     for (const mapped_column& each : columns) names.push_back(identifier(each.name));
     if (discriminator) names.push_back(identifier(*discriminator));
     std::ranges::sort(names);
