@@ -83,6 +83,7 @@ void fan_out(const cql::session& db) {
         const team audience = teams.get(name).get().value();
         const cql::uuid sent = cql::uuid::now();
         std::vector<cql::future<cql::result>> writes;
+        writes.reserve(audience.members.size());
         for (const std::string& member : audience.members)
             writes.push_back(inboxes.insert({member, sent, text}));
         for (const auto& each : cql::when_all(writes).get()) each.value();

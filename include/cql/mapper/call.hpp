@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cql/detail/footprint.hpp>
 #include <cql/mapper/clauses.hpp>
 
 /// One call of a mapper at compile time: its checks, its shape, and its values in the order of their markers.
