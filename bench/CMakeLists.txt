@@ -9,6 +9,7 @@ set_target_properties(bench-meter PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 add_custom_target(benchmarks)
 add_subdirectory(bulk)
 add_subdirectory(cluster)
+add_subdirectory(mapper)
 add_subdirectory(reference)
 
 function(add_bench_client name sources)
