@@ -84,10 +84,9 @@ void execution::examine() {
         traits_ = admit(single_, core, keyspace());
         routed_by_ = target_of(single_);
         if (routed_by_) token_ = routed_by_->token_of(core.partitioner(), single_.values.view());
-        harmless = harmless || traits_.is == kind::select;
     }
-    idempotent_ = options_.idempotent.value_or(harmless) && !traits_.conditional && !traits_.counter &&
-                  !(batch_ && batch_->some_not_idempotent);
+    idempotent_ =
+        traits_.is_idempotent(options_.idempotent, harmless) && !(batch_ && batch_->some_not_idempotent);
     // Two nodes that make the same schema change at once give it two identities.
     may_speculate_ = idempotent_ && (traits_.is == kind::select || traits_.is == kind::write);
 }
@@ -183,7 +182,8 @@ const char* execution::unmet_need(protocol_version version) const noexcept {
     if (rare_ && rare_->custom_payload) return "a custom payload needs protocol v4";
     // It would be taken for null, and delete the value.
     return std::ranges::any_of(parts(), has_unset_value)
-               ? "cql::unset needs protocol v4; leave the column out of the statement"
+               ? "cql::unset needs protocol v4; leave the column out of the statement, or have a mapper "
+                 "write_nulls"
                : nullptr;
 }
 

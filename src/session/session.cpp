@@ -100,14 +100,14 @@ statement_info session::inspect(statement& query) const {
     const bool is_write = traits.is == kind::write;
     const bool may_count = traits.counter || (is_write && !body.target && body.text->has_values);
     const bool is_plain = !traits.conditional && !may_count;
-    statement_info info{.is_write = is_write,
-                        .is_conditional = traits.conditional,
-                        .is_idempotent = is_plain && options.idempotent.value_or(core_->values().idempotent ||
-                                                                                 traits.is == kind::select),
-                        .has_timestamp = options.rare && options.rare->timestamp,
-                        .fits_batch = is_write && is_plain && !traits.many_partitions &&
-                                      !(own.rare && (own.rare->timestamp || own.rare->keyspace)),
-                        .size = part_size(body)};
+    statement_info info{
+        .is_write = is_write,
+        .is_conditional = traits.conditional,
+        .is_idempotent = !may_count && traits.is_idempotent(options.idempotent, core_->values().idempotent),
+        .has_timestamp = options.rare && options.rare->timestamp,
+        .fits_batch = is_write && is_plain && !traits.many_partitions &&
+                      !(own.rare && (own.rare->timestamp || own.rare->keyspace)),
+        .size = part_size(body)};
     if (body.target && !traits.many_partitions)
         info.partition = target_of(body)->token_of(core_->partitioner(), body.values.view());
     return info;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace cql::detail {
@@ -9,6 +10,11 @@ namespace cql::detail {
 /// What the driver can tell of a statement from its words alone, without parsing it.
 struct statement_traits {
     enum class kind : std::uint8_t { select, write, use, other };
+
+    /// Whether it may be sent again after it may have run. `marked` is the request's own word on that.
+    [[nodiscard]] bool is_idempotent(std::optional<bool> marked, bool by_default) const noexcept {
+        return !conditional && !counter && marked.value_or(by_default || is == kind::select);
+    }
 
     kind is = kind::other;
     bool conditional = false;      ///< A write with an IF clause.

@@ -142,7 +142,7 @@ TEST_CASE("a built SELECT restricts, orders and limits") {
 }
 
 TEST_CASE("a built SELECT groups") {
-    if (!test::needs_real_server()) return;
+    if (!test::needs_cassandra()) return;
     fill(2);
     const auto query = in_partition(cql::select_from(table()).columns({cql::count_rows()}), 2);
     CHECK(all<int>(cql::select_query{query}.group_by(part).group_by(shard).group_by(major)) == ints{2, 2, 2});
@@ -306,7 +306,7 @@ TEST_CASE("built definitions change a keyspace, its tables, types and indexes") 
 }
 
 TEST_CASE("a built vector search gives the nearest first") {
-    if (!test::needs_real_server() || !test::needs_vectors()) return;
+    if (!test::needs_cassandra() || !test::needs_vectors()) return;
     using point = std::array<float, 2>;
     const char* const spot = "Order";  // Such an index takes only letters, digits and underscores.
     define(cql::create_table({"Ann", {{part, "int"}}, {}, {}, {{spot, "vector<float, 2>"}}}));

@@ -177,9 +177,47 @@ TEST_CASE("one model serves several sessions and keyspaces") {
         CHECK(each.sync().get().statements.size() == (i == 1 ? 1 : 0));
         each.insert({100, std::to_string(i++)}).get();
     }
-    for (int i = 0; const auto& each : mappers) CHECK(each.get(100).get()->v == std::to_string(i++));
+    // First as text, and then prepared.
+    for (int round = 0; round < 3; ++round) {
+        for (int i = 0; const auto& each : mappers) CHECK(each.get(100).get()->v == std::to_string(i++));
+    }
+    const cql::session in_ks = first.connect(first.config().keyspace("ks"));
+    const cql::mapper in_other{in_ks.with(cql::options{}.keyspace("other")), model};
+    in_ks.execute(in_other.insert_statement(pair_row{101, "other"})).get();
+    CHECK(mappers[1].get(101).get());
+    CHECK_FALSE(mappers[0].get(101).get());
     test::check_error(test::failure_of(cql::mapper{db, model}.sync()), cql::errc::invalid_argument,
                       {"keyspace"});
+}
+
+TEST_CASE("a mapper goes by the table where its model was never synced") {
+    test::world world;
+    const cql::session db = world.connect();
+    db.execute(
+          "CREATE TABLE ks.baskets (k int PRIMARY KEY, v text, l frozen<list<int>>, s list<int>, m map<int, "
+          "int>, "
+          "frozen frozen<list<int>>)")
+        .get();
+    const cql::mapper baskets{db, basket_table()};
+    baskets.insert({.k = 1, .l = {1}}).get();
+    baskets.insert({.k = 1}).get();
+    CHECK(baskets.get(1).get()->l.empty());
+    for (int round = 0; round < 2; ++round)
+        CHECK_FALSE(is_sent_again(world, db, baskets.update_statement(1, field<&basket::s> += {round})));
+}
+
+TEST_CASE("a sync takes a user type that is named with its keyspace") {
+    test::world world;
+    const cql::session db = world.connect();
+    db.execute("CREATE TYPE ks.note (line text)").get();
+    const cql::mapper notes{db, pair_model{{"ks", "notes"}}.type<&pair_row::v>("frozen<ks.note>")};
+    CHECK(notes.sync().get().statements.size() == 1);
+    CHECK(notes.sync().get().statements.empty());
+}
+
+TEST_CASE("an empty keyspace is not taken for the session's") {
+    test::check_error(test::failure_of([] { return cql::drop_table({std::string{}, "orders"}); }),
+                      cql::errc::invalid_argument, {"keyspace"});
 }
 
 TEST_CASE("a mapper outlasts its table") {

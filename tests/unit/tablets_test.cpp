@@ -55,7 +55,8 @@ TEST_CASE("a prepared statement has the conditional mark only where that was agr
         body.write(field);
     const frame incoming{{0x84, 0, 1, opcode::result}, body.view()};
     const auto is_marked = [&](std::uint32_t mask) {
-        return std::get<prepared>(read_answer(incoming, opcode::prepare, nullptr, {.conditional_mask = mask}))
+        return std::get<cql::protocol::prepared>(
+                   read_answer(incoming, opcode::prepare, nullptr, {.conditional_mask = mask}))
             .marked_conditional;
     };
     CHECK(is_marked(0x8000'0000));

@@ -19,8 +19,9 @@ concept text_like = std::convertible_to<const T&, std::string_view>;
 struct qualified_name {
     qualified_name() = default;
     qualified_name(const detail::text_like auto& object) : name{std::string_view{object}} {}
-    qualified_name(std::string_view in_keyspace, std::string_view object)
-        : keyspace{in_keyspace}, name{object} {}
+    /// Throws `errc::invalid_argument` if the keyspace's name is empty, rather than take it for the
+    /// session's.
+    qualified_name(std::string_view in_keyspace, std::string_view object);
 
     std::string keyspace;
     std::string name;

@@ -63,10 +63,12 @@ inline plain_clause<clause_kind::consistency, consistency> as_clause(consistency
 
 /// Whether a `Value` can stand for a `Member`. Its codec has the last word, when it is bound.
 template <class Value, class Member>
-constexpr bool suits = std::constructible_from<Member, const Value&> || std::same_as<Value, unset_t> ||
-                       (range_of_values<Value> && range_of_values<unwrapped<Member>>) ||
-                       (std::same_as<Value, std::nullopt_t> && nullable<Member>) ||
-                       (std::same_as<Value, bytes_view> && std::same_as<unwrapped<Member>, blob>);
+constexpr bool suits =
+    (std::constructible_from<Member, const Value&> && !std::is_null_pointer_v<Value> &&
+     (nullable<Member> || !optional_like<Value>)) ||
+    std::same_as<Value, unset_t> || (range_of_values<Value> && range_of_values<unwrapped<Member>>) ||
+    (std::same_as<Value, std::nullopt_t> && nullable<Member>) ||
+    (std::same_as<Value, bytes_view> && std::same_as<unwrapped<Member>, blob>);
 template <class Value, class Member>
 constexpr bool suits<maybe_unset<Value>, Member> = suits<Value, Member>;
 

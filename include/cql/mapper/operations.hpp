@@ -15,7 +15,8 @@ namespace cql::detail {
 /// The statement of one shape of call, on one session. Thread-safe.
 class operation : public std::enable_shared_from_this<operation> {
 public:
-    operation(const table_model& table, const call_shape& wanted, operation* following);
+    operation(const table_model& table, const call_shape& wanted, const metadata& cluster,
+              operation* following);
 
     /// Never waits: until it is prepared for the schema as it now is, the statement is text with values.
     template <class... Values>

@@ -28,7 +28,9 @@ std::string spell_unfrozen(const type& of) {
         case type_id::map: return "map<" + inner + '>';
         case type_id::tuple: return "tuple<" + inner + '>';
         case type_id::vector: return fmt::format("vector<{}, {}>", inner, of.dimension());
-        case type_id::udt: return full_identifier({of.keyspace(), of.name()});
+        case type_id::udt:
+            return of.keyspace().empty() ? identifier(of.name())
+                                         : full_identifier({of.keyspace(), of.name()});
         default: return to_string(of);
     }
 }

@@ -1,5 +1,6 @@
 #include "data/mapper/comparison.hpp"
 
+#include <boost/algorithm/string/erase.hpp>
 #include <fmt/format.h>
 
 #include "base/text.hpp"
@@ -104,7 +105,9 @@ private:
 
     void compare_column(const schema_column& wanted, const schema_column& stored) {
         const std::string subject = "the column " + quote_name(wanted.name);
-        if (to_string(wanted.type) != to_string(stored.type))
+        // The schema names the table's own user types without their keyspace.
+        if (boost::erase_all_copy(to_string(wanted.type), quote_name(table_.name.keyspace) + '.') !=
+            to_string(stored.type))
             refuse_change(subject, to_string(stored.type), to_string(wanted.type));
         if (wanted.kind != stored.kind && !wanted.is_key() && !stored.is_key())
             refuse_change(subject, stored.kind, wanted.kind);

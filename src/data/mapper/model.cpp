@@ -54,7 +54,10 @@ std::size_t find_alternative(byte_reader row, const column& discriminator,
                      outcome::unknown};
     };
     if (!is_text) throw refusal(errc::type_mismatch, "is not text; select the discriminator first");
-    if (stored.is_null()) throw refusal(errc::null_value, "is null, as after an update without an insert");
+    if (stored.is_null())
+        throw refusal(
+            errc::null_value,
+            "is null, as after an update without an insert, or where a partition has only static values");
     throw refusal(errc::bad_value, "names another struct; add that to the variant");
 }
 

@@ -13,7 +13,10 @@ bool shape_has(const call_shape& shape, clause_kind kind) {
 marker_t marker_for(const mapped_column& column) {
     if (!column.type) return marker;
     const type_id id = column.type->type().id();
-    return {{.list = id == type_id::list && column.type->is_multi_cell(), .number = id == type_id::counter}};
+    // What suits a set or a vector suits a list too, and preparing shows which the table has.
+    const bool may_be_list =
+        id == type_id::list ? column.type->is_multi_cell() : id == type_id::set || id == type_id::vector;
+    return {{.list = may_be_list, .number = id == type_id::counter}};
 }
 
 relation relation_for(const table_model& table, const clause_shape& test) {
@@ -117,26 +120,41 @@ std::unique_ptr<const built_query> query_for(const table_model& table, const cal
     }
 }
 
-std::vector<bool> multi_cell_members(const table_model& table, const call_shape& shape) {
+/// The schema outranks the model, which need not have been synced.
+std::vector<bool> multi_cell_members(const table_model& table, const call_shape& shape,
+                                     const metadata& cluster) {
+    const auto stored = cluster.table(table.name.keyspace, table.name.name);
     std::vector<bool> flags;
     for (const std::string_view member : shape.inserted_members) {
         const mapped_column& column = table.column_of(member);
-        flags.push_back(column.type ? column.type->is_multi_cell() : !column.is_key());
+        const column_metadata* const known = stored ? stored->column(column.name) : nullptr;
+        const bool is_frozen = known && known->declared.text.starts_with("frozen<");
+        flags.push_back(!is_frozen && (column.type ? column.type->is_multi_cell() : !column.is_key()));
     }
     return flags;
 }
 
+/// So that a statement means the same table whichever handle runs it.
+table_model with_keyspace(table_model table, const session& db) {
+    if (table.name.keyspace.empty()) table.name.keyspace = db.keyspace();
+    return table;
+}
+
 }  // namespace
 
-operation::operation(const table_model& table, const call_shape& wanted, operation* following)
+operation::operation(const table_model& table, const call_shape& wanted, const metadata& cluster,
+                     operation* following)
     : shape{wanted},
       next{following},
-      multi_cell{multi_cell_members(table, wanted)},
+      multi_cell{multi_cell_members(table, wanted, cluster)},
       query_{query_for(table, wanted)} {}
 
 void operation::set_level(statement& made, consistency level) const noexcept {
-    const bool is_serial = level == consistency::serial || level == consistency::local_serial;
-    is_serial&& shape.verb != verb::select ? made.serial_consistency(level) : made.consistency(level);
+    if (is_serial(level) && shape.verb != verb::select) {
+        made.serial_consistency(level);
+    } else {
+        made.consistency(level);
+    }
 }
 
 void operation::start_preparing(const session& db) {
@@ -153,7 +171,8 @@ void operation::start_preparing(const session& db) {
     });
 }
 
-operation_cache::operation_cache(const session& on, table_model mapped) : db{on}, table{std::move(mapped)} {
+operation_cache::operation_cache(const session& on, table_model mapped)
+    : db{on}, table{with_keyspace(std::move(mapped), on)} {
     table.check_names();
 }
 
@@ -163,7 +182,8 @@ operation& operation_cache::add(const call_shape& shape) {
         if (&each->shape == &shape) return *each;
     }
     std::atomic<operation*>& bucket = bucket_of(shape);
-    operation& added = *operations_.emplace_back(std::make_shared<operation>(table, shape, bucket.load()));
+    operation& added =
+        *operations_.emplace_back(std::make_shared<operation>(table, shape, db.metadata(), bucket.load()));
     bucket.store(&added, std::memory_order_release);
     return added;
 }

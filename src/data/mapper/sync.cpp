@@ -62,8 +62,7 @@ struct sync_run {
 
 /// It asks a node, as `metadata()` may lag behind another client's change, or leave the keyspace out.
 future<sync_report> plan_sync(const session& db, const table_model& table) {
-    qualified_name name = table.name;
-    if (name.keyspace.empty()) name.keyspace = db.keyspace();
+    const qualified_name& name = table.name;
     const auto schema_rows = [&](select_query query) {
         query.where(col("keyspace_name") == name.keyspace);
         return db.query<row>(query.bind().consistency(consistency::local_one)).collect();
@@ -72,15 +71,13 @@ future<sync_report> plan_sync(const session& db, const table_model& table) {
         schema_rows(select_from({"system_schema", "columns"}).where(col("table_name") == name.name)),
         schema_rows(select_from({"system_schema", "types"}))};
 
-    return transform(when_all(reading), [table, name](const std::vector<expected<std::vector<row>>>& found) {
-        if (name.keyspace.empty()) {
+    return transform(when_all(reading), [table](const std::vector<expected<std::vector<row>>>& found) {
+        if (table.name.keyspace.empty()) {
             throw error{
                 errc::invalid_argument,
                 "neither the model nor the session names a keyspace; give the model {keyspace, table}"};
         }
-        table_definition wanted = table.definition();
-        wanted.name = name;
-        return compare_schema(wanted, *found[0], *found[1]);
+        return compare_schema(table.definition(), *found[0], *found[1]);
     });
 }
 
