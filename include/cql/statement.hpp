@@ -8,6 +8,8 @@
 
 namespace cql {
 
+class prepared;
+
 class session;
 
 namespace detail {

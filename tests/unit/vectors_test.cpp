@@ -6,14 +6,14 @@
 #include "support/vectors.hpp"
 #include "topology/placement.hpp"
 
-using boost::json::value;
+using json = boost::json::value;
 
 namespace {
 
-std::string text(const value& json) { return json.as_string().c_str(); }
-cql::blob bytes(const value& json) { return test::from_hex(text(json)); }
+std::string text(const json& json) { return json.as_string().c_str(); }
+cql::blob bytes(const json& json) { return test::from_hex(text(json)); }
 
-cql::partitioner partitioner_of(const value& line) {
+cql::partitioner partitioner_of(const json& line) {
     return text(line.at("partitioner")) == "random" ? cql::partitioner::random : cql::partitioner::murmur3;
 }
 
@@ -22,7 +22,7 @@ cql::partitioner partitioner_of(const value& line) {
 TEST_CASE("tokens match the vectors") {
     const auto lines = test::read_vectors("tokens.jsonl");
     REQUIRE(lines.size() == 200);
-    for (const value& line : lines) {
+    for (const json& line : lines) {
         const auto computed = cql::token::of(partitioner_of(line), bytes(line.at("routing_key")));
         REQUIRE(computed);
         CHECK(to_string(*computed) == text(line.at("token")));
@@ -33,14 +33,14 @@ TEST_CASE("tokens match the vectors") {
 TEST_CASE("replicas match the vectors") {
     const auto lines = test::read_vectors("replicas.jsonl");
     REQUIRE(lines.size() == 25);
-    for (const value& line : lines) {
-        const auto parse = [&](const value& json) {
+    for (const json& line : lines) {
+        const auto parse = [&](const json& json) {
             return cql::token::parse(partitioner_of(line), text(json)).value();
         };
         std::vector<cql::detail::ring_member> members;
-        for (const value& node : line.at("nodes").as_array()) {
+        for (const json& node : line.at("nodes").as_array()) {
             members.push_back({{.datacenter = text(node.at("dc")), .rack = text(node.at("rack"))}});
-            for (const value& each : node.at("tokens").as_array())
+            for (const json& each : node.at("tokens").as_array())
                 members.back().tokens.push_back(parse(each));
         }
         std::map<std::string, std::string> replication;
@@ -48,13 +48,13 @@ TEST_CASE("replicas match the vectors") {
             replication[setting.key_c_str()] = text(setting.value());
         const cql::detail::placement placed{std::make_shared<cql::detail::ring>(members), replication};
 
-        for (const value& lookup : line.at("lookups").as_array()) {
+        for (const json& lookup : line.at("lookups").as_array()) {
             std::vector<std::string> found;
             std::vector<std::string> expected;
             for (const cql::node* const each : placed.replicas(parse(lookup.at("token")))) {
                 found.push_back(text(line.at("nodes").at(each->index).at("name")));
             }
-            for (const value& each : lookup.at("replicas").as_array()) expected.push_back(text(each));
+            for (const json& each : lookup.at("replicas").as_array()) expected.push_back(text(each));
             if (!replication.at("class").ends_with("SimpleStrategy")) {
                 std::ranges::sort(found);
                 std::ranges::sort(expected);
@@ -84,7 +84,7 @@ TEST_CASE("replication settings that cannot be used give no replicas, and transi
 
 TEST_CASE("segments match the vectors") {
     std::size_t checked = 0;
-    for (const value& line : test::read_vectors("segments.jsonl")) {
+    for (const json& line : test::read_vectors("segments.jsonl")) {
         const auto format =
             cql::protocol::format_for(cql::protocol::compression_named(text(line.at("compression"))).value());
         cql::blob payload;
