@@ -88,7 +88,7 @@ TEST_CASE("segments match the vectors") {
         const auto format =
             cql::protocol::format_for(cql::protocol::compression_named(text(line.at("compression"))).value());
         cql::blob payload;
-        if (const value* const repeat = line.as_object().if_contains("payload_repeat")) {
+        if (const json* const repeat = line.as_object().if_contains("payload_repeat")) {
             const cql::blob pattern = bytes(repeat->at("pattern"));
             payload.resize(repeat->at("length").as_int64());
             for (std::size_t i = 0; i < payload.size(); ++i) payload[i] = pattern[i % pattern.size()];
