@@ -36,6 +36,12 @@ struct pair_row {
 BOOST_DESCRIBE_STRUCT(pair_row, (), (k, v))
 using pair_model = cql::model<pair_row, cql::partition_key<&pair_row::k>>;
 
+struct point {
+    int k = 0;
+    std::array<int, 2> at{};
+};
+BOOST_DESCRIBE_STRUCT(point, (), (k, at))
+
 /// Whether the driver sends `write` again after its connection closes with the write applied.
 bool is_sent_again(test::world& world, const cql::session& db, const cql::statement& write) {
     world.cluster.advance(1min);
@@ -194,7 +200,7 @@ TEST_CASE("a mapper goes by the table where its model was never synced") {
     test::world world;
     const cql::session db = world.connect();
     db.execute(
-          "CREATE TABLE ks.baskets (k int PRIMARY KEY, v text, l frozen<list<int>>, s list<int>, m map<int, "
+          "CREATE TABLE ks.baskets (k int PRIMARY KEY, v text, l frozen<list<int>>, s set<int>, m map<int, "
           "int>, "
           "frozen frozen<list<int>>)")
         .get();
@@ -202,8 +208,11 @@ TEST_CASE("a mapper goes by the table where its model was never synced") {
     baskets.insert({.k = 1, .l = {1}}).get();
     baskets.insert({.k = 1}).get();
     CHECK(baskets.get(1).get()->l.empty());
+
+    db.execute("CREATE TABLE ks.points (k int PRIMARY KEY, at list<int>)").get();
+    const cql::mapper points{db, cql::model<point, cql::partition_key<&point::k>>{{"ks", "points"}}};
     for (int round = 0; round < 2; ++round)
-        CHECK_FALSE(is_sent_again(world, db, baskets.update_statement(1, field<&basket::s> += {round})));
+        CHECK_FALSE(is_sent_again(world, db, points.insert_statement({1, {2, 3}})));
 }
 
 TEST_CASE("a sync takes a user type that is named with its keyspace") {

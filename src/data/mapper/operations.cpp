@@ -13,9 +13,8 @@ bool shape_has(const call_shape& shape, clause_kind kind) {
 marker_t marker_for(const mapped_column& column) {
     if (!column.type) return marker;
     const type_id id = column.type->type().id();
-    // What suits a set or a vector suits a list too, and preparing shows which the table has.
-    const bool may_be_list =
-        id == type_id::list ? column.type->is_multi_cell() : id == type_id::set || id == type_id::vector;
+    // What suits a vector suits a list too, and preparing shows which the table has.
+    const bool may_be_list = id == type_id::list ? column.type->is_multi_cell() : id == type_id::vector;
     return {{.list = may_be_list, .number = id == type_id::counter}};
 }
 
