@@ -36,8 +36,8 @@ token tablet_list::anchor(std::size_t index) const { return hash_of(0, tablets_[
 
 std::uint16_t tablet_list::shard_on(std::size_t index, std::size_t node,
                                     std::uint16_t shards) const noexcept {
-    return shards == 0 ? 0
-                       : static_cast<std::uint16_t>(hash_of(tablets_[index].seed, node).prefix() % shards);
+    if (shards == 0) return 0;
+    return static_cast<std::uint16_t>(hash_of(tablets_[index].seed, node).prefix() % shards);
 }
 
 void tablet_list::split() {
