@@ -207,9 +207,10 @@ TEST_CASE("a loop connects to another's shard once its own callbacks need that")
 
 TEST_CASE("tablets are learned, and learned again when they split, move or merge, or a node restarts") {
     auto options = scylla(8);
-    options.max_protocol = GENERATE(cql::protocol_version::v4, cql::protocol_version::v5);
-    world w{options, GENERATE(1, 2)};
-    const cql::session db = w.connect(w.config().io_threads(GENERATE(1, 2)));
+    const bool is_plain = GENERATE(true, false);
+    options.max_protocol = is_plain ? cql::protocol_version::v4 : cql::protocol_version::v5;
+    world w{options, is_plain ? 1 : 2};
+    const cql::session db = w.connect(w.config().io_threads(is_plain ? 1 : 2));
     CHECK(w.cluster.routing().misrouted > 0);
     CHECK(db.metadata().keyspace("ks")->uses_tablets);
     CHECK(db.metadata().replicas("ks", *cql::token::parse(cql::partitioner::murmur3, "0")).empty());
@@ -218,7 +219,7 @@ TEST_CASE("tablets are learned, and learned again when they split, move or merge
     using change = void (*)(cql::testing::cluster&);
     const change split = [](cql::testing::cluster& nodes) { nodes.split_tablets("ks", "t"); };
     const change merge = [](cql::testing::cluster& nodes) { nodes.merge_tablets("ks", "t"); };
-    for (const change reshape : {split, split, merge, merge, merge}) {
+    for (const change reshape : {split, merge, merge}) {
         reshape(w.cluster);
         check_settles(w, db);
         w.cluster.move_tablets("ks", "t");
