@@ -160,20 +160,20 @@ bool stage::is_full_pool(std::size_t connections, const member& node) const {
 }
 
 /// A key is misrouted once to learn its tablet, and then at most once for each replica that it has no
-/// connection to yet.
+/// connection to yet. One more may find its connection full with a heartbeat.
 void stage::expect_right_shards() {
     constexpr std::size_t reads = 16;
-    constexpr std::size_t allowed = 4;
+    const std::size_t allowed = has_tablets ? 5 : 1;
     if (!prefers_replicas_ || *members.front().options.shards == 0) return;
     const cql::prepared read = db->prepare("SELECT v FROM fixed WHERE k = ?").get();
     const int key = static_cast<int>(chance.below(fixed_rows));
     const cql::testing::routing_counts before = cluster.routing();
     for (std::size_t count = 0; count < reads; ++count) {
+        // Outrun attempts are answered, and a firewalled port is given up on.
+        cluster.advance(has_tablets ? 6s : 10ms);
         db->execute(read.bind(key).consistency(cql::consistency::one).idempotent(false)).get();
-        if (has_tablets) cluster.advance(6s);  // As long as a firewalled port takes to give up on.
     }
-    expect(cluster.routing().misrouted - before.misrouted <= (has_tablets ? allowed : 0),
-           "requests come to their shard");
+    expect(cluster.routing().misrouted - before.misrouted <= allowed, "requests come to their shard");
 }
 
 void stage::expect_same_nodes() {
