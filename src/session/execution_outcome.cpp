@@ -22,7 +22,7 @@ void execution::conclude(const attempt& done, protocol::answer& answer, const co
 }
 
 void execution::on_error(const error& cause, const connection& via) noexcept {
-    if (cause.code() == errc::unprepared && count_preparation() <= max_preparations) {
+    if (cause.code() == errc::unprepared && count_preparation(via.record().host_id) <= max_preparations) {
         // The node names only the first that it lacks, and most likely lacks the others too.
         std::set<const prepared_statement*> distinct;
         forgotten_.clear();

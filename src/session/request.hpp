@@ -1,6 +1,7 @@
 #pragma once
 
 #include <forward_list>
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -76,9 +77,9 @@ protected:
             settle_history(winner);
     }
     void describe_attempts(const attempt& winner, execution_info& info) const noexcept;
-    /// Counts a round of preparing on a node that forgot a statement, and returns how many there were since
-    /// the last failure.
-    std::size_t count_preparation() { return ++history().preparations; }
+    /// Counts a round of preparing on a node that forgot a statement, and returns how many that node has had
+    /// since the last failure.
+    std::size_t count_preparation(const uuid& host_id) { return ++history().preparations[host_id]; }
 
     void tell_observer(const auto& call) const noexcept {
         try {
@@ -102,7 +103,7 @@ private:
         std::vector<uuid> refused_by;
         std::forward_list<attempt> more_attempts;
         std::optional<uuid> target;
-        std::size_t preparations = 0;
+        std::map<uuid, std::size_t> preparations;
         std::size_t speculations = 0;
         purpose next = purpose::ordinary;
         bool may_have_run = false;

@@ -68,7 +68,7 @@ void request::record(const error& cause, const connection& via) {
     // A node whose connection broke has refused nothing, and may be asked again once it is back.
     if (cause.server()) so_far.refused_by.push_back(via.record().host_id);
     so_far.target.reset();
-    so_far.preparations = 0;
+    so_far.preparations.clear();
     so_far.may_have_run = so_far.may_have_run || cause.outcome() == outcome::unknown;
 }
 

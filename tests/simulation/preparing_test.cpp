@@ -246,3 +246,16 @@ TEST_CASE("a batch may time out between the preparing of one statement with new 
     blocking.get();
     check_error(failure_of(std::move(written)), cql::errc::timeout, {"without being sent"});
 }
+
+TEST_CASE("speculative attempts on many nodes that forgot a statement do not use up its preparations") {
+    world w{6, 6};
+    const cql::session db = w.connect(w.config()
+                                          .retry(cql::fallthrough_retry())
+                                          .retry_budget(1)
+                                          .speculation(cql::constant_speculation(1us, 5)));
+    for (int k = 0; k < 10; ++k) {
+        w.cluster.advance(10s);
+        for (std::size_t node = 0; node < 6; ++node) w.cluster.forget_prepared(node);
+        CHECK(db.execute(select_text, k).get().info().attempts == 1);
+    }
+}
