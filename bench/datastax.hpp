@@ -27,7 +27,13 @@ inline void check(CassError code) {
     if (code != CASS_OK) fail(cass_error_desc(code));
 }
 
-/// Reads every value of the answer to a select of `key`, or to a workload that reads a page.
-void read_rows(workload work, const CassResult* answer, std::int64_t key);
+/// Reads and checks the answer to a select of `key`.
+void read_point(const CassResult* answer, std::int64_t key, bool owns);
+
+/// Reads every value of a page, and gives their tally.
+using page_reader = std::int64_t (*)(const CassResult*);
+
+/// Ends the process if there is no such shape.
+page_reader reader_of(std::string_view shape);
 
 }  // namespace bench

@@ -2,12 +2,9 @@
 //
 // Settings: reuse=0|1 (rebind one statement or batch per slot), delay=MICROSECONDS (write coalescing),
 // ratio=1..100 (time given to new requests) and queue=N. They start as the driver's defaults.
-// Also tls=0|1.
 #include <string_view>
 #include <thread>
 #include <vector>
-
-#include <unistd.h>
 
 #include "datastax.hpp"
 #include "meter.hpp"
@@ -16,20 +13,20 @@ namespace {
 
 using bench::check;
 using bench::owned;
+using bench::work;
 
 owned<CassSession> connect(const bench::options& options) {
-    const bench::setting_map& settings = options.settings;
     const owned<CassCluster> cluster(cass_cluster_new());
     check(cass_cluster_set_contact_points(cluster.get(), "127.0.0.1"));
     check(cass_cluster_set_port(cluster.get(), options.port));
     check(cass_cluster_set_protocol_version(cluster.get(), CASS_PROTOCOL_VERSION_V4));
     check(cass_cluster_set_consistency(cluster.get(), CASS_CONSISTENCY_LOCAL_QUORUM));
     check(cass_cluster_set_num_threads_io(cluster.get(), 1));
-    check(cass_cluster_set_coalesce_delay(cluster.get(), settings.at("delay")));
-    check(cass_cluster_set_new_request_ratio(cluster.get(), settings.at("ratio")));
-    check(cass_cluster_set_queue_size_io(cluster.get(), static_cast<unsigned>(settings.at("queue"))));
+    check(cass_cluster_set_coalesce_delay(cluster.get(), options.number("delay")));
+    check(cass_cluster_set_new_request_ratio(cluster.get(), options.number("ratio")));
+    check(cass_cluster_set_queue_size_io(cluster.get(), static_cast<unsigned>(options.number("queue"))));
 
-    if (settings.at("tls") != 0) {
+    if (options.tls) {
         CassSsl* const tls = cass_ssl_new();
         cass_ssl_set_verify_flags(tls, CASS_SSL_VERIFY_NONE);
         cass_cluster_set_ssl(cluster.get(), tls);
@@ -51,28 +48,28 @@ owned<const CassPrepared> prepare(CassSession* session, std::string_view cql) {
 class client {
 public:
     explicit client(const bench::options& options)
-        : work_(options.work),
-          reuse_(options.settings.at("reuse") != 0),
+        : options_(options),
+          reuse_(options.number("reuse") != 0),
+          owns_(options.shape == "owned"),
+          read_page_(bench::reader_of(options.shape)),
+          upload_(options.bytes),
+          meter_(options),
           session_(connect(options)),
-          prepared_(prepare(session_.get(), details_of(work_).cql)),
-          slots_(options.in_flight),
-          meter_(options) {
-        for (slot& each : slots_) each.owner = this;
+          prepared_(prepare(session_.get(), options.cql)) {
+        meter_.connected();
     }
 
-    [[noreturn]] void run_futures() {
-        for (;;) {
-            for (slot& each : slots_) each.answer = submit(each);
-            for (slot& each : slots_) {
-                complete(each, each.answer.get());
-                each.answer.reset();
-            }
+    [[noreturn]] void run() {
+        switch (options_.how) {
+            case bench::way::idle: meter_.idle();
+            case bench::way::paced: meter_.pace([this](bench::ticket due) { send_paced(due); });
+            case bench::way::future: bench::run_on_threads(options_.threads, [this] { wait_for_windows(); });
+            case bench::way::callback:
+                slots_.resize(options_.in_flight);
+                hop_to_io_thread();
+                bench::sleep_for_ever();
+            default: bench::fail("the DataStax driver has no such way");
         }
-    }
-
-    [[noreturn]] void run_callbacks() {
-        hop_to_io_thread();
-        for (;;) pause();
     }
 
 private:
@@ -85,24 +82,30 @@ private:
     };
 
     void make_statements(slot& request) const {
-        if (work_ == bench::workload::batch) request.batch.reset(cass_batch_new(CASS_BATCH_TYPE_UNLOGGED));
+        if (options_.what == work::batch) request.batch.reset(cass_batch_new(CASS_BATCH_TYPE_UNLOGGED));
         while (request.statements.size() < (request.batch ? bench::batch_size : 1)) {
             CassStatement* const made =
                 request.statements.emplace_back(cass_prepared_bind(prepared_.get())).get();
-            if (reads_page(work_)) check(cass_statement_set_paging_size(made, bench::page_size));
+            if (options_.what == work::page) check(cass_statement_set_paging_size(made, bench::page_size));
             if (request.batch) check(cass_batch_add_statement(request.batch.get(), made));
         }
     }
 
-    owned<CassFuture> submit(slot& request) {
-        request.ticket = meter_.start();
-        if (request.statements.empty()) make_statements(request);
-        for (const owned<CassStatement>& each : request.statements) {
-            check(cass_statement_bind_int64(each.get(), 0, request.ticket.key));
-            if (!is_write(work_)) continue;
-            check(cass_statement_bind_string_n(each.get(), 1, bench::insert_text.data(),
-                                               bench::insert_text.size()));
+    void bind(CassStatement* statement, std::int64_t key) const {
+        using bench::insert_text;
+        check(cass_statement_bind_int64(statement, 0, key));
+        if (options_.what == work::upload) {
+            check(cass_statement_bind_bytes(statement, 1, upload_.data(), upload_.size()));
+        } else if (options_.is_write()) {
+            check(cass_statement_bind_string_n(statement, 1, insert_text.data(), insert_text.size()));
         }
+    }
+
+    owned<CassFuture> submit(slot& request, bench::ticket ticket) {
+        request.owner = this;
+        request.ticket = ticket;
+        if (request.statements.empty()) make_statements(request);
+        for (const owned<CassStatement>& each : request.statements) bind(each.get(), ticket.key);
         owned<CassFuture> answer(
             request.batch ? cass_session_execute_batch(session_.get(), request.batch.get())
                           : cass_session_execute(session_.get(), request.statements.front().get()));
@@ -111,27 +114,52 @@ private:
     }
 
     /// Waits for the answer unless it has come, and reads it.
-    void complete(const slot& request, CassFuture* answer) {
-        if (is_write(work_)) {
+    void read(const slot& request, CassFuture* answer) const {
+        if (options_.is_write()) {
             check(cass_future_error_code(answer));
         } else if (const owned<const CassResult> result{cass_future_get_result(answer)}; !result) {
             bench::fail(cass_error_desc(cass_future_error_code(answer)));
+        } else if (options_.what == work::page) {
+            check_page(options_, cass_result_row_count(result.get()), read_page_(result.get()));
         } else {
-            read_rows(work_, result.get(), request.ticket.key);
+            bench::read_point(result.get(), request.ticket.key, owns_);
         }
-        meter_.finish(request.ticket);
+    }
+
+    [[noreturn]] void wait_for_windows() {
+        bench::lane own(meter_);
+        std::vector<slot> window(own.window());
+        for (;;) {
+            for (slot& each : window) each.answer = submit(each, own.start());
+            for (slot& each : window) {
+                read(each, each.answer.get());
+                each.answer.reset();
+                own.finish(each.ticket);
+            }
+        }
+    }
+
+    void send_paced(bench::ticket due) {
+        const auto on_answer = [](CassFuture* answer, void* data) {
+            const std::unique_ptr<slot> request(static_cast<slot*>(data));
+            request->owner->read(*request, answer);
+            request->owner->meter_.finish_paced(request->ticket);
+        };
+        auto* const request = new slot;
+        check(cass_future_set_callback(submit(*request, due).get(), on_answer, request));
     }
 
     void issue(slot& request) {
         const auto on_answer = [](CassFuture* answer, void* data) {
             slot& same = *static_cast<slot*>(data);
-            same.owner->complete(same, answer);
+            same.owner->read(same, answer);
+            same.owner->lane_.finish(same.ticket);
             same.owner->issue(same);
         };
-        check(cass_future_set_callback(submit(request).get(), on_answer, &request));
+        check(cass_future_set_callback(submit(request, lane_.start()).get(), on_answer, &request));
     }
 
-    // The meter belongs to one thread, so the slots start from a callback. A callback runs on the
+    // A lane belongs to one thread, so the slots start from a callback. A callback runs on the
     // caller if its answer has already come; then this tries again.
     void hop_to_io_thread() {
         const auto on_answer = [](CassFuture* answer, void* data) {
@@ -144,25 +172,28 @@ private:
             }
         };
         slot first;
-        check(cass_future_set_callback(submit(first).get(), on_answer, this));
+        check(cass_future_set_callback(submit(first, {}).get(), on_answer, this));
     }
 
-    bench::workload work_;
+    const bench::options& options_;
     bool reuse_;
+    bool owns_;
+    bench::page_reader read_page_;
+    std::vector<cass_byte_t> upload_;
     std::thread::id main_thread_ = std::this_thread::get_id();
+    bench::meter meter_;
+    bench::lane lane_{meter_};  ///< That of the I/O thread, as are the slots.
+    std::vector<slot> slots_;
     owned<CassSession> session_;
     owned<const CassPrepared> prepared_;
-    std::vector<slot> slots_;
-    bench::meter meter_;
 };
 
 }  // namespace
 
 int main(int argc, char** argv) {
-    const bench::options options = bench::parse_options(
-        argc, argv, {{"reuse", 0}, {"delay", 200}, {"ratio", 50}, {"queue", 8192}, {"tls", 0}});
+    const bench::options options(argc, argv,
+                                 {{"reuse", "0"}, {"delay", "200"}, {"ratio", "50"}, {"queue", "8192"}});
+    if (options.lz4) bench::fail("the DataStax driver has no compression");
     cass_log_set_level(CASS_LOG_ERROR);
-    client peer(options);
-    if (options.mode == bench::style::future) peer.run_futures();
-    peer.run_callbacks();
+    client(options).run();
 }

@@ -1,10 +1,16 @@
-// The least that a client can do, which is the kernel's share of a request: one socket under epoll,
-// protocol v4, a ready-made frame with its stream and key patched in, and only the header of each
-// answer read. It is a lower bound and not a peer, so it decodes no rows and shares no code with
-// the driver.
+// The least that a client can do, which is the kernel's share of a request: one socket for each node,
+// under epoll, protocol v4, a ready-made frame with its stream and key patched in, and only the header of
+// each answer read. It is a lower bound and not a peer, so it decodes no rows and shares no code with the
+// driver.
+//
+// Setting: nodes=N, on 127.0.0.1 and the addresses after it.
+#include <algorithm>
 #include <cstring>
+#include <deque>
 #include <span>
 #include <string_view>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include <boost/endian/conversion.hpp>
@@ -61,129 +67,157 @@ private:
 /// Lives as long as the process, so it closes nothing.
 class connection {
 public:
-    explicit connection(std::uint16_t port) {
+    /// It is the `data.ptr` of its events in `epoll`.
+    connection(std::uint32_t node, std::uint16_t port, int epoll) {
         sockaddr_in address{};
         address.sin_family = AF_INET;
         address.sin_port = htons(port);
-        address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+        address.sin_addr.s_addr = htonl(INADDR_LOOPBACK + node);
         const int on = 1;
-        epoll_event readable{.events = EPOLLIN, .data = {}};
+        epoll_event readable{.events = EPOLLIN, .data = {.ptr = this}};
         if (connect(socket_, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
             setsockopt(socket_, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) != 0 ||
-            epoll_ctl(epoll_, EPOLL_CTL_ADD, socket_, &readable) != 0) {
+            epoll_ctl(epoll, EPOLL_CTL_ADD, socket_, &readable) != 0) {
             bench::fail("cannot connect");
         }
     }
 
+    /// Queues `frame`, which must be the same each time, and gives the copy that is to be patched.
+    unsigned char* queue(byte_view frame) {
+        if (queued_ == output_.size()) output_.insert(output_.end(), frame.begin(), frame.end());
+        return &output_[std::exchange(queued_, queued_ + frame.size())];
+    }
+
+    void flush() {
+        if (queued_ != 0) write(byte_view(output_).first(std::exchange(queued_, 0)));
+    }
+
+    /// Reads once, and gives `on_answer` the stream of each answer that has now ended. Bodies are not kept.
+    void read(auto on_answer) {
+        const ssize_t received = recv(socket_, &input_[filled_], input_.size() - filled_, 0);
+        if (received <= 0) bench::fail("the connection was lost");
+        byte_view rest(input_.data(), filled_ + static_cast<std::size_t>(received));
+        while (unread_ != 0 || rest.size() >= header_size) {
+            if (unread_ == 0) {
+                if (opcode{rest[opcode_at]} != opcode::result) bench::fail("the server refused a request");
+                stream_ = endian::load_big_u16(&rest[stream_at]);
+                unread_ = header_size + endian::load_big_u32(&rest[length_at]);
+            }
+            const std::size_t passed = std::min(unread_, rest.size());
+            rest = rest.subspan(passed);
+            if ((unread_ -= passed) != 0) break;
+            on_answer(stream_);
+        }
+        std::memmove(input_.data(), rest.data(), rest.size());
+        filled_ = rest.size();
+    }
+
+    /// Gives the body of the answer.
+    [[nodiscard]] bytes round_trip(const bytes& request, opcode expected) const {
+        write(request);
+        const bytes header = read_exactly(header_size);
+        if (opcode{header[opcode_at]} != expected) bench::fail("the server refused a request");
+        return read_exactly(endian::load_big_u32(&header[length_at]));
+    }
+
+private:
     void write(byte_view data) const {
         if (send(socket_, data.data(), data.size(), MSG_NOSIGNAL) != std::ssize(data)) {
             bench::fail("cannot send");
         }
     }
 
-    /// Waits for input, and passes each whole frame in it to `on_frame`.
-    template <class OnFrame>
-    void read(opcode expected, OnFrame on_frame) {
-        epoll_event event{};
-        epoll_wait(epoll_, &event, 1, -1);
-        const std::span space = std::span(input_).subspan(filled_);
-        const ssize_t received = recv(socket_, space.data(), space.size(), 0);
-        if (received <= 0) bench::fail("the connection was lost, or an answer is too large");
-
-        byte_view rest(input_.data(), filled_ + static_cast<std::size_t>(received));
-        while (rest.size() >= header_size) {
-            const std::size_t size = header_size + endian::load_big_u32(&rest[length_at]);
-            if (rest.size() < size) break;
-            if (opcode{rest[opcode_at]} != expected) bench::fail("the server refused a request");
-            on_frame(rest.first(size));
-            rest = rest.subspan(size);
+    [[nodiscard]] bytes read_exactly(std::size_t size) const {
+        bytes data(size);
+        if (size != 0 && recv(socket_, data.data(), size, MSG_WAITALL) != std::ssize(data)) {
+            bench::fail("the connection was lost");
         }
-        if (rest.data() != input_.data()) std::memmove(input_.data(), rest.data(), rest.size());
-        filled_ = rest.size();
+        return data;
     }
 
-    bytes round_trip(const bytes& request, opcode expected) {
-        write(request);
-        bytes answer;
-        while (answer.empty()) {
-            read(expected, [&](byte_view frame) { answer.assign(frame.begin(), frame.end()); });
-        }
-        return answer;
-    }
-
-private:
     int socket_ = socket(AF_INET, SOCK_STREAM, 0);
-    int epoll_ = epoll_create1(0);
-    bytes input_ = bytes(std::size_t{1} << 20U);
+    bytes output_;
+    std::size_t queued_ = 0;
+    bytes input_ = bytes(std::size_t{1} << 19U);
     std::size_t filled_ = 0;
+    std::size_t unread_ = 0;  ///< Of the answer on `stream_`.
+    std::uint16_t stream_ = 0;
 };
 
 struct request_template {
     bytes frame;
-    std::size_t key_at;
+    std::size_t key_at = 0;
 };
 
-request_template prepare(connection& server, bench::workload work) {
+request_template prepare(const connection& server, const bench::options& options) {
     using namespace std::string_view_literals;
     frame_builder startup(opcode::startup);
     startup.number(1, 2).sized("CQL_VERSION"sv, 2).sized("3.0.0"sv, 2);
-    server.round_trip(startup.build(), opcode::ready);
+    std::ignore = server.round_trip(startup.build(), opcode::ready);
 
-    const bytes prepared = server.round_trip(
-        frame_builder(opcode::prepare).sized(details_of(work).cql, 4).build(), opcode::result);
-    constexpr std::size_t id_at = header_size + 4 + 2;  // after the result's kind and id's length
+    const bytes prepared =
+        server.round_trip(frame_builder(opcode::prepare).sized(options.cql, 4).build(), opcode::result);
+    constexpr std::size_t id_at = 4 + 2;  // after the result's kind and id's length
     const std::size_t id_size = prepared.size() < id_at ? 0 : endian::load_big_u16(&prepared[id_at - 2]);
     if (prepared.size() < id_at + id_size) bench::fail("the answer to PREPARE is cut short");
 
     constexpr std::uint64_t local_quorum = 6;
     constexpr std::uint64_t with_values_and_skip_metadata = 0x03;
-    const bool insert = work == bench::workload::insert;
     frame_builder execute(opcode::execute);
     execute.sized(byte_view(prepared).subspan(id_at, id_size), 2).number(local_quorum, 2);
-    execute.number(with_values_and_skip_metadata, 1).number(insert ? 2 : 1, 2).number(8, 4);
+    execute.number(with_values_and_skip_metadata, 1).number(options.is_write() ? 2 : 1, 2).number(8, 4);
     const std::size_t key_at = execute.size();
     execute.number(0, 8);
-    if (insert) execute.sized(bench::insert_text, 4);
+    if (options.what == bench::work::insert) execute.sized(bench::insert_text, 4);
+    if (options.what == bench::work::upload) execute.sized(bytes(options.bytes), 4);
     return {.frame = execute.build(), .key_at = key_at};
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-    const bench::options options = bench::parse_options(argc, argv);
-    if (options.work == bench::workload::batch || options.work == bench::workload::lz4)
-        bench::fail("the floor has neither batches nor compression");
-    connection server(options.port);
-    const request_template request = prepare(server, options.work);
-
-    // A copy of the request for each stream; a turn sends the first `queued` of them.
-    bytes output;
-    for (std::size_t i = 0; i < options.in_flight; ++i) {
-        output.insert(output.end(), request.frame.begin(), request.frame.end());
+    const bench::options options(argc, argv, {{"nodes", "1"}});
+    if (options.what >= bench::work::batch || options.how > bench::way::future || options.threads != 1 ||
+        options.lz4 || options.tls || options.number("nodes") == 0) {
+        bench::fail("the floor has only plain requests in a closed loop, from one thread");
     }
-    std::size_t queued = 0;
-    std::vector<bench::ticket> tickets(options.in_flight);
     bench::meter meter(options);
+    const int epoll = epoll_create1(0);
+    std::deque<connection> nodes;
+    request_template request;
+    for (int node = 0; node < options.number("nodes"); ++node) {
+        request = prepare(nodes.emplace_back(static_cast<std::uint32_t>(node), options.port, epoll), options);
+    }
+    meter.connected();
 
+    bench::lane lane(meter);
+    std::vector<bench::ticket> tickets(options.in_flight);
+    std::size_t queued = 0;
+    auto next_node = nodes.begin();
     const auto issue = [&](std::uint16_t stream) {
-        const std::size_t at = queued++ * request.frame.size();
-        tickets[stream] = meter.start();
-        endian::store_big_u16(&output[at + stream_at], stream);
-        endian::store_big_s64(&output[at + request.key_at], tickets[stream].key);
+        unsigned char* const frame = next_node->queue(request.frame);
+        if (++next_node == nodes.end()) next_node = nodes.begin();
+        ++queued;
+        tickets[stream] = lane.start();
+        endian::store_big_u16(frame + stream_at, stream);
+        endian::store_big_s64(frame + request.key_at, tickets[stream].key);
     };
     for (std::size_t i = 0; i < options.in_flight; ++i) issue(static_cast<std::uint16_t>(i));
 
-    const std::size_t least_to_send = options.mode == bench::style::future ? options.in_flight : 1;
+    const std::size_t least_to_send = options.how == bench::way::future ? options.in_flight : 1;
+    std::vector<epoll_event> events(nodes.size());
     for (;;) {
         if (queued >= least_to_send) {
-            server.write(byte_view(output).first(queued * request.frame.size()));
+            for (connection& node : nodes) node.flush();
             queued = 0;
         }
-        server.read(opcode::result, [&](byte_view frame) {
-            const std::uint16_t stream = endian::load_big_u16(&frame[stream_at]);
-            if (stream >= tickets.size() || queued == tickets.size()) bench::fail("a stray answer");
-            meter.finish(tickets[stream]);
-            issue(stream);
-        });
+        const int ready = epoll_wait(epoll, events.data(), static_cast<int>(events.size()), -1);
+        for (int index = 0; index < ready; ++index) {
+            static_cast<connection*>(events[index].data.ptr)->read([&](std::uint16_t stream) {
+                if (stream >= tickets.size()) bench::fail("a stray answer");
+                lane.finish(tickets[stream]);
+                issue(stream);
+            });
+        }
     }
 }

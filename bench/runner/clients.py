@@ -1,83 +1,95 @@
-"""The programs that are compared, and one run of one of them."""
+"""The programs that are compared, and what each is told for a row."""
 
-import json
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from cases import Case
-from machine import BIN, CLIENT_CORE, ROOT, BenchError, pinned
-
-# What a run may take beyond its measurement: connecting, warming up and its last window.
-GRACE_SECONDS = 60
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What a client's meter prints. CPU time and allocations are per request."""
-
-    cpu_us: float
-    per_second: float
-    p50_us: float
-    p99_us: float
-    allocations: float
-    peak_kib: float
+from cases import COST_SECTIONS, Case, Section
+from machine import BIN, BUILD
 
 
 @dataclass(frozen=True)
 class Client:
+    """A peer. Subclasses are the other roles."""
+
     name: str
     title: str
-    program: Path
-    tunings: tuple[str, ...] = ("",)  # each row uses the cheapest
-    lacks: tuple[str, ...] = ()  # the workloads that it has no feature for
-    speaks_tls: bool = True  # as built here
+    program: Path  # the client is absent without it
+    tunings: tuple[str, ...]  # each row uses the best
+    lacks: frozenset[str] = frozenset()  # "lz4", "tls", or a kind of work or shape
 
-    def can_run(self, case: Case) -> bool:
-        return case.workload not in self.lacks and (self.speaks_tls or not case.server.tls)
+    def takes_part(self, case: Case) -> bool:
+        return case.section != Section.SCALING
 
-    def run(self, port: int, case: Case, seconds: float, tuning: str = "") -> Reading:
-        arguments = [port, case.workload, case.in_flight, seconds, case.style, *tuning.split()]
-        arguments += ["tls=1"] if case.server.tls else []
-        command = pinned(CLIENT_CORE, self.program, *arguments)
-        try:
-            done = subprocess.run(
-                command, capture_output=True, text=True, timeout=seconds + GRACE_SECONDS
-            )
-        except subprocess.TimeoutExpired:
-            raise BenchError(f"{' '.join(command)} stalled") from None
-        if done.returncode != 0:
-            why = done.stderr.strip()[-500:]
-            raise BenchError(f"{' '.join(command)} ended with status {done.returncode}: {why}")
-        return Reading(**json.loads(done.stdout))
+    def lacks_feature(self, case: Case) -> bool:
+        needs = {case.work, case.shape, "lz4" * case.lz4, "tls" * case.server.tls}
+        return bool(needs & self.lacks)
+
+    def command(self) -> list[str]:
+        return [str(self.program)]
+
+    def arguments(self, case: Case) -> list[str]:
+        return case.by_hand().arguments()
 
 
-FLOOR = Client("floor", "Floor", BIN / "bench-floor", lacks=("batch", "lz4"), speaks_tls=False)
-CQLPP_V4 = Client("cqlpp-v4", "cqlpp v4", BIN / "bench-cqlpp", ("protocol=4",))
-CQLPP_V5 = Client("cqlpp-v5", "cqlpp v5", BIN / "bench-cqlpp", ("protocol=5",))
+class Floor(Client):
+    def takes_part(self, case: Case) -> bool:
+        return case.section in COST_SECTIONS and case.threads == 1
+
+    def arguments(self, case: Case) -> list[str]:
+        return [*super().arguments(case), f"nodes={case.server.nodes}"]
+
+
+class Cqlpp(Client):
+    def takes_part(self, case: Case) -> bool:
+        if self == BUSY:
+            return case.section == Section.LATENCY
+        return case.on_v5 or self != V5
+
+    def arguments(self, case: Case) -> list[str]:
+        return [*case.arguments(), f"loop={case.loop}"]
+
+
+class Resident(Client):
+    """Runs in one JVM for all rows, which stays warm. It reads a run's arguments from a line."""
+
+    def command(self) -> list[str]:
+        jars = self.program.parents[2] / "jars"
+        classes = self.program.parents[1]
+        heap = ["-XX:+UseSerialGC", "-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch"]
+        netty = ["-Dio.netty.leakDetection.level=disabled"]
+        return ["java", *heap, *netty, "-cp", f"{classes}:{jars}/*", "bench.Main"]
+
+
+FLOOR = Floor("floor", "Floor", BIN / "bench-floor", ("",), frozenset({"batch", "lz4", "tls"}))
+CQLPP = Cqlpp("cqlpp-v4", "cqlpp", BIN / "bench-cqlpp", ("config=protocol=4",))
+V5 = Cqlpp("cqlpp-v5", "on v5", CQLPP.program, ("config=protocol=5",))
+BUSY = Cqlpp("cqlpp-busy", "busy-polling", CQLPP.program, ("config=protocol=4&busy_poll=1s",))
 DATASTAX = Client(
     "datastax",
     "DataStax",
     BIN / "bench-datastax",
-    (
-        "reuse=1 delay=0",
-        "reuse=1 delay=0 queue=2048",
-        "reuse=1 delay=500 ratio=100",
-        "reuse=1 delay=500 ratio=100 queue=2048",
+    tuple(
+        f"reuse=1 {delay} queue={queue}"
+        for delay in ("delay=0", "delay=500 ratio=100")
+        for queue in (2048, 8192)
     ),
-    lacks=("lz4", "vectors"),
+    frozenset({"lz4", "vectors"}),
 )
 RUST = Client(
     "rust",
     "Rust",
-    ROOT / "build/rust/release/bench-rust",
-    tuple(f"tasks={tasks} coalesce={coalesce}" for tasks in (0, 1) for coalesce in (0, 1, 2)),
-    speaks_tls=False,
+    BUILD / "rust/release/bench-rust",
+    tuple(f"tasks={tasks} coalesce={coalesce}" for coalesce in (1, 0, 2) for tasks in (0, 1)),
+)
+JAVA = Resident(
+    "java", "Java", BUILD / "bench-java/classes/bench/Main.class", ("coalesce=10", "coalesce=0")
+)
+GO = Client(
+    "go",
+    "gocql",
+    BUILD / "bench-go",
+    ("coalesce=0", "coalesce=1", "coalesce=200", "coalesce=0 procs=2"),
 )
 
-PEERS = (DATASTAX, RUST)
-CLIENTS = (FLOOR, CQLPP_V4, CQLPP_V5, *PEERS)
-ATTACHED = (
-    Client("cqlpp-asio", "io_context", BIN / "bench-cqlpp", ("protocol=4 loop=1",)),
-    Client("cqlpp-uv", "libuv", BIN / "bench-cqlpp", ("protocol=4 loop=2",)),
-)
+PEERS = (DATASTAX, RUST, JAVA, GO)
+CLIENTS = (FLOOR, CQLPP, V5, BUSY, *PEERS)

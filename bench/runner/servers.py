@@ -3,81 +3,105 @@
 import contextlib
 import os
 import subprocess
-from collections.abc import Collection, Iterator
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from cassandra.cluster import Cluster
+from cassandra.concurrent import execute_concurrent
+
 from cases import Case, Server
 from clients import FLOOR
-from machine import BIN, ROOT, SERVER_CORE, BenchError, pinned
-from tables import load_tables
+from launcher import Launcher
+from machine import BIN, BUILD, ROOT, SERVER_CORE, BenchError, pinned
+from tables import schema_and_rows
 
 CASSANDRA_PORT = 9042
-WARM_UP_SECONDS = 8  # for each workload
+WARM_UP_SECONDS = 8  # for each kind of work
 
 # The optimising compiler, which the tests do without, and thread pools sized for one core.
 JVM_OPTIONS = "-XX:TieredStopAtLevel=4 -XX:ActiveProcessorCount=1 -Xms3g -Xmx3g"
 
 
 @contextlib.contextmanager
-def serve(server: Server, workloads: Collection[str], running_port: int | None) -> Iterator[int]:
-    """Yields the port of a server that is ready to measure, started here unless one is running."""
+def serve(server: Server, cases: Sequence[Case], running_port: int | None) -> Iterator[int]:
+    """Yields the port of a server that is ready for `cases`, started here unless one is running."""
     is_canned = server.kind == "canned"
+    schema, rows = schema_and_rows([case.page for case in cases if case.page], is_canned)
     if running_port is not None:
-        load_tables(running_port, is_canned, workloads)
+        load(running_port, schema, rows)
         yield running_port
+    elif is_canned:
+        with canned(server, [*schema, *rows]) as port:
+            yield port
     else:
-        with (canned if is_canned else cassandra)(server, workloads) as port:
+        with cassandra() as port:
+            load(port, schema, rows)
+            warm_up_and_confine(cases)
             yield port
 
 
-def new_certificate() -> Path:
-    """Returns a file with its key too."""
-    path = BIN / "bench-certificate.pem"
+def load(port: int, schema: Sequence[str], rows: Sequence[str]) -> None:
+    with Cluster(["127.0.0.1"], port=port, protocol_version=4) as cluster:
+        session = cluster.connect()
+        for statement in schema:
+            session.execute(statement)
+        execute_concurrent(session, [(insert, None) for insert in rows])
+
+
+def write_certificate(path: Path) -> None:
+    """The file gets its key too."""
     make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=bench"
     subprocess.run([*make.split(), "-keyout", path, "-out", path], check=True, capture_output=True)
-    return path
 
 
 @contextlib.contextmanager
-def canned(server: Server, workloads: Collection[str]) -> Iterator[int]:
-    command = pinned(SERVER_CORE, BIN / "cqlpp-server", "--canned", "--port", 0)
-    if server.answers_per_write:
-        command += ["--answers-per-write", str(server.answers_per_write)]
-    if server.tls:
-        command += ["--tls-cert", str(new_certificate())]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            assert process.stdout is not None
-            match process.stdout.readline().split():
-                case ["ready", url, *_] if port := urlsplit(url).port:
-                    load_tables(port, True, workloads)
-                    yield port
-                case _:
-                    raise BenchError(f"{' '.join(command)} did not start")
-        finally:
-            process.terminate()
+def canned(server: Server, statements: Sequence[str]) -> Iterator[int]:
+    with tempfile.TemporaryDirectory() as folder:
+        script, certificate = Path(folder, "tables.cql"), Path(folder, "node.pem")
+        script.write_text("".join(f"{statement};\n" for statement in statements))
+        options = ["--canned", "--commands", "--port", 0, "--init", script]
+        if server.answers_per_write:
+            options += ["--answers-per-write", server.answers_per_write]
+        if server.tls:
+            write_certificate(certificate)
+            options += ["--tls-cert", certificate]
+        command = pinned(SERVER_CORE, BIN / "cqlpp-server", *options)
+        pipe = subprocess.PIPE
+        # It ends with its input.
+        with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as process:
+            assert process.stdin is not None and process.stdout is not None
+            ready = process.stdout.readline().split()
+            if len(ready) != 2 or (port := urlsplit(ready[1]).port) is None:
+                raise BenchError(f"{' '.join(command)} did not start")
+            for _ in range(server.nodes - 1):
+                print("join dc1", file=process.stdin, flush=True)
+                if not (answer := process.stdout.readline()).startswith("ok"):
+                    raise BenchError(f"a node did not join: {answer}")
+            yield port
 
 
 @contextlib.contextmanager
-def cassandra(server: Server, workloads: Collection[str]) -> Iterator[int]:
+def cassandra() -> Iterator[int]:
     script = ROOT / "scripts/cassandra.sh"
     environment = {"CQLPP_CASSANDRA_JVM_OPTIONS": JVM_OPTIONS, **os.environ}
     if subprocess.run([script, "start"], env=environment).returncode != 0:
         raise BenchError("Cassandra did not start")
     try:
-        load_tables(CASSANDRA_PORT, False, workloads)
-        # The JVM warms up before it is confined, so that its compiler is not starved.
-        for workload, in_flight in ("insert", 64), ("select", 64), ("scan", 1):
-            FLOOR.run(CASSANDRA_PORT, Case(server, workload, "future", in_flight), WARM_UP_SECONDS)
-        confine(int((ROOT / "build/cassandra/cluster/node1/pid").read_text()))
         yield CASSANDRA_PORT
     finally:
         subprocess.run([script, "stop"], check=True)
 
 
-def confine(pid: int) -> None:
-    """Moves every thread of a process to the server's core. New threads inherit that."""
+def warm_up_and_confine(cases: Sequence[Case]) -> None:
+    """In this order, so that the JVM's compiler is not starved."""
+    for case in {case.work: case for case in cases}.values():
+        arguments = FLOOR.arguments(replace(case, in_flight=min(case.in_flight, 64)))
+        Launcher().run(FLOOR, [f"port={CASSANDRA_PORT}", *arguments], WARM_UP_SECONDS)
+    pid = int((BUILD / "cassandra/cluster/node1/pid").read_text())
+    # New threads inherit the core.
     for thread in Path(f"/proc/{pid}/task").iterdir():
         with contextlib.suppress(ProcessLookupError):
             os.sched_setaffinity(int(thread.name), {SERVER_CORE})
