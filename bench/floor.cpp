@@ -105,7 +105,8 @@ public:
             }
             const std::size_t passed = std::min(unread_, rest.size());
             rest = rest.subspan(passed);
-            if ((unread_ -= passed) != 0) break;
+            unread_ -= passed;
+            if (unread_ != 0) break;
             on_answer(stream_);
         }
         std::memmove(input_.data(), rest.data(), rest.size());

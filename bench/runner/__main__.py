@@ -15,7 +15,7 @@ from pathlib import Path
 from cases import Case, Server, all_cases
 from chart import chart
 from clients import CLIENTS, PEERS, Client, Resident
-from launcher import Launcher
+from launcher import Launcher, timing
 from machine import BUILD, CLIENT_CORE, SERVER_CORE, BenchError, pinned, sharpen_timers
 from measure import Bench, measure_vector_decoding
 from report import cpu_cell, paragraphs
@@ -83,7 +83,8 @@ def show_commands(group: Sequence[Case], port: int, clients: Sequence[Client]) -
         print(f"# {listed(case)}")
         for client in clients:
             if client.takes_part(case) and not isinstance(client, Resident):
-                words = [f"port={port}", *client.arguments(case), *client.tunings[0].split()]
+                words = [f"port={port}", *timing(1), *client.arguments(case)]
+                words += client.tunings[0].split()
                 print(shlex.join(pinned(CLIENT_CORE, *client.command(), *words)), flush=True)
 
 

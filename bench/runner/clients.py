@@ -56,8 +56,8 @@ class Resident(Client):
         jars = self.program.parents[2] / "jars"
         classes = self.program.parents[1]
         heap = ["-XX:+UseSerialGC", "-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch"]
-        netty = ["-Dio.netty.leakDetection.level=disabled"]
-        return ["java", *heap, *netty, "-cp", f"{classes}:{jars}/*", "bench.Main"]
+        rest = ["-XX:-UseDynamicNumberOfCompilerThreads", "-Dio.netty.leakDetection.level=disabled"]
+        return ["java", *heap, *rest, "-cp", f"{classes}:{jars}/*", "bench.Main"]
 
 
 FLOOR = Floor("floor", "Floor", BIN / "bench-floor", ("",), frozenset({"batch", "lz4", "tls"}))
@@ -88,7 +88,7 @@ GO = Client(
     "go",
     "gocql",
     BUILD / "bench-go",
-    ("coalesce=0", "coalesce=1", "coalesce=200", "coalesce=0 procs=2"),
+    ("coalesce=0", "coalesce=1", "coalesce=200"),
 )
 
 PEERS = (DATASTAX, RUST, JAVA, GO)

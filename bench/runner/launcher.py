@@ -11,9 +11,16 @@ from clients import Client, Resident
 from machine import CLIENT_CORE, BenchError, pinned
 from results import Reading
 
+WARM_UP_SECONDS = 0.15
+
 # What a run may take beyond its measurement: connecting, warming up and its last window.
 GRACE_SECONDS = 15
 RESIDENT_GRACE_SECONDS = 60
+
+
+def timing(seconds: float) -> list[str]:
+    """Later arguments override these."""
+    return [f"warm_up={WARM_UP_SECONDS}", f"seconds={seconds}"]
 
 
 class Launcher:
@@ -23,7 +30,7 @@ class Launcher:
         self._residents: dict[Client, subprocess.Popen[str]] = {}
 
     def run(self, client: Client, arguments: Sequence[str], seconds: float) -> Reading:
-        arguments = [*arguments, f"seconds={seconds}"]
+        arguments = [*timing(seconds), *arguments]
         if isinstance(client, Resident):
             output = self._ask(client, arguments, seconds + RESIDENT_GRACE_SECONDS)
         else:

@@ -17,8 +17,8 @@ TRIAL_WARM_UP_SECONDS = 0.05
 
 
 def stretch(case: Case) -> int:
-    """How many times the usual length a run takes: tails, and a JVM's collections, need longer."""
-    return 3 if case.way == "paced" or case.server.kind == "cassandra" else 1
+    """How many times the usual length a run takes, where it is about rare events."""
+    return 3 if case.way in ("paced", "idle") or case.server.kind == "cassandra" else 1
 
 
 def traffic(case: Case) -> tuple[object, ...]:

@@ -14,7 +14,9 @@ Figures are client CPU time, user and system over all threads: µs for a request
 a page. "Lead" is the best peer's over cqlpp's, on v4; "Allocs" are cqlpp's for a request. In a row
 marked † the floor and the peers do the job by hand, with a prepared statement and callbacks."""
 
-FOOTPRINT_NOTE = "Memory is the peak resident size, but for Java the live heap of its warm JVM."
+FOOTPRINT_NOTE = """\
+Memory is the peak resident size. Java's figures are those of a JVM that is already warm, and its
+memory is only the live heap, so the verdict leaves them out."""
 
 Lines = list[dict[str, str]]
 

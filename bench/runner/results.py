@@ -18,9 +18,9 @@ class Reading:
     p50_us: float
     p99_us: float
     p999_us: float
-    allocations: float
     connect_ms: float
     peak_kib: float
+    allocations: float = 0  # only the clients in C++ count them
 
 
 @dataclass

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from cases import COST_SECTIONS, SCALINGS, SCAN, Section
-from clients import BUSY, CQLPP, DATASTAX, FLOOR, PEERS, V5, Client
+from clients import BUSY, CQLPP, DATASTAX, FLOOR, PEERS, V5, Client, Resident
 from footprint import footprint
 from formatting import number
 from results import Results, Row, ratio
@@ -142,7 +142,7 @@ def latencies(results: Results) -> Iterator[Target]:
 
 
 def footprints(results: Results) -> Iterator[Target]:
-    theirs = [footprint(results, peer) for peer in PEERS]
+    theirs = [footprint(results, peer) for peer in PEERS if not isinstance(peer, Resident)]
     figures = {
         title: ratio(ours, min((best for it in theirs if (best := it[title])), default=None))
         for title, ours in footprint(results, CQLPP).items()

@@ -1,49 +1,18 @@
 //! The twin of ../../meter.cpp, which gives the reasons for its choices. Change them together.
 //!
-//! The meter and the allocation count belong to the one thread that the runtime has.
+//! Tasks move between threads, so all share one lane.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::{Cell, RefCell};
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicUsize};
 use std::time::{Duration, Instant};
 
-use crate::options::Options;
-use crate::workload::KEY_COUNT;
+use crate::options::{Options, Work};
 
-const WARM_UP: Duration = Duration::from_millis(150);
+const KEY_COUNT: usize = 4096;
+const SAMPLE_PERIOD: usize = 17;
 const BUCKETS_PER_E: f64 = 100.0;
 const BUCKETS: usize = 3000;
-
-thread_local! {
-    static METER: RefCell<Option<Meter>> = const { RefCell::new(None) };
-    static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
-}
-
-struct CountingAllocator;
-
-#[global_allocator]
-static ALLOCATOR: CountingAllocator = CountingAllocator;
-
-// SAFETY: each call goes on to `System` unchanged, and counting does not allocate.
-unsafe impl GlobalAlloc for CountingAllocator {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        unsafe { System.alloc_zeroed(layout) }
-    }
-
-    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        unsafe { System.realloc(block, layout, size) }
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(block, layout) }
-    }
-}
 
 /// One request in flight.
 pub struct Ticket {
@@ -51,110 +20,128 @@ pub struct Ticket {
     started: Option<Instant>,
 }
 
-/// Begins the warm-up.
-pub fn install(options: &Options) {
-    let scan = options.workload.page_rows() > 0;
-    METER.set(Some(Meter {
-        started: 0,
-        key_mask: if scan { 0 } else { KEY_COUNT - 1 },
-        sample_period: if scan || options.in_flight == 1 {
-            1
-        } else {
-            17
-        },
-        until_sample: 1,
-        window: options.in_flight,
-        until_window_end: options.in_flight,
-        finished: 0,
-        duration: options.duration,
-        phase_end: Instant::now() + WARM_UP,
-        begin: None,
-        latencies: vec![0; BUCKETS],
-    }));
-}
-
-/// Call just before binding a request's values.
-pub fn start() -> Ticket {
-    with_meter(Meter::start)
-}
-
-/// Call once the answer has been read and checked. The last call ends the process.
-pub fn finish(ticket: Ticket) {
-    with_meter(|meter| meter.finish(ticket));
-}
-
-fn with_meter<T>(action: impl FnOnce(&mut Meter) -> T) -> T {
-    METER.with_borrow_mut(|meter| action(meter.as_mut().expect("the meter is installed")))
-}
-
 struct Totals {
     wall: Instant,
     cpu_us: f64,
-    allocations: u64,
     requests: usize,
 }
 
-struct Meter {
-    started: i64,
-    key_mask: i64,
-    sample_period: usize,
-    until_sample: usize,
-    window: usize,
-    until_window_end: usize,
-    finished: usize,
-    duration: Duration,
-    phase_end: Instant,
+struct Phase {
+    end: Instant,
     begin: Option<Totals>,
-    latencies: Vec<u32>,
+}
+
+pub struct Meter {
+    options: &'static Options,
+    connect_time: Duration,
+    started: AtomicUsize,
+    finished: AtomicUsize,
+    phase: Mutex<Phase>,
+    latencies: [AtomicU32; BUCKETS],
 }
 
 impl Meter {
-    fn start(&mut self) -> Ticket {
-        let key = self.started & self.key_mask;
-        self.started += 1;
-        self.until_sample -= 1;
-        let started = (self.until_sample == 0).then(|| {
-            self.until_sample = self.sample_period;
-            Instant::now()
-        });
-        Ticket { key, started }
+    /// Begins the warm-up.
+    pub fn new(options: &'static Options, connect_time: Duration) -> Self {
+        Self {
+            options,
+            connect_time,
+            started: AtomicUsize::new(0),
+            finished: AtomicUsize::new(0),
+            phase: Mutex::new(Phase {
+                end: Instant::now() + options.warm_up,
+                begin: None,
+            }),
+            latencies: [const { AtomicU32::new(0) }; BUCKETS],
+        }
     }
 
-    fn finish(&mut self, ticket: Ticket) {
+    /// Call just before binding a request's values.
+    pub fn start(&self) -> Ticket {
+        let Options {
+            work,
+            in_flight,
+            rows,
+            ..
+        } = *self.options;
+        let number = self.started.fetch_add(1, Relaxed);
+        let is_timed = in_flight == 1 || rows > 1 || number.is_multiple_of(SAMPLE_PERIOD);
+        let key = if work == Work::Page {
+            0
+        } else {
+            number % KEY_COUNT
+        };
+        Ticket {
+            key: key as i64,
+            started: is_timed.then(Instant::now),
+        }
+    }
+
+    /// Call once the answer has been read and checked. The last call ends the process.
+    pub fn finish(&self, ticket: Ticket) {
         if let Some(started) = ticket.started {
             let bucket = (started.elapsed().as_secs_f64() * 1e9 + 1.0).ln() * BUCKETS_PER_E;
-            self.latencies[(bucket as usize).min(BUCKETS - 1)] += 1;
+            self.latencies[(bucket as usize).min(BUCKETS - 1)].fetch_add(1, Relaxed);
         }
-        self.until_window_end -= 1;
-        if self.until_window_end == 0 {
-            self.end_window();
+        let finished = self.finished.fetch_add(1, Relaxed) + 1;
+        if finished.is_multiple_of(self.options.in_flight) {
+            self.end_window(finished);
         }
     }
 
-    fn end_window(&mut self) {
-        self.until_window_end = self.window;
-        self.finished += self.window;
-        if Instant::now() < self.phase_end {
+    /// Calls `send` at the rate of the options, with the time at which each request was due.
+    pub fn pace(&self, send: impl Fn(Ticket)) -> ! {
+        let mut due = Instant::now();
+        loop {
+            std::thread::sleep(due.saturating_duration_since(Instant::now()));
+            send(Ticket {
+                started: Some(due),
+                ..self.start()
+            });
+            due += Duration::from_secs(1) / self.options.rate;
+        }
+    }
+
+    /// Measures doing nothing, which counts as one request.
+    pub fn idle(&self) -> ! {
+        loop {
+            let end = self.phase.lock().unwrap().end;
+            std::thread::sleep(end.saturating_duration_since(Instant::now()));
+            self.end_window(self.finished.fetch_add(1, Relaxed));
+        }
+    }
+
+    fn end_window(&self, requests: usize) {
+        let mut phase = self.phase.lock().unwrap();
+        let wall = Instant::now();
+        if wall < phase.end {
             return;
         }
         let totals = Totals {
-            wall: Instant::now(),
+            wall,
             cpu_us: process_cpu_us(),
-            allocations: ALLOCATIONS.get(),
-            requests: self.finished,
+            requests,
         };
-        if let Some(begin) = &self.begin {
+        if let Some(begin) = &phase.begin {
             self.report(begin, &totals);
         }
-        self.latencies.fill(0);
-        self.phase_end = totals.wall + self.duration;
-        self.begin = Some(totals);
+        for bucket in &self.latencies {
+            bucket.store(0, Relaxed);
+        }
+        *phase = Phase {
+            end: wall + self.options.duration,
+            begin: Some(totals),
+        };
     }
 
     fn latency_us(&self, quantile: f64) -> f64 {
-        let mut remaining = quantile * f64::from(self.latencies.iter().sum::<u32>());
-        let bucket = self.latencies.iter().take_while(|&&count| {
-            remaining -= f64::from(count);
+        let counts = self
+            .latencies
+            .iter()
+            .map(|count| f64::from(count.load(Relaxed)));
+        let mut remaining = quantile * counts.clone().sum::<f64>();
+        let bucket = counts.take_while(|count| {
+            remaining -= count;
             remaining > 0.0
         });
         ((bucket.count() as f64 + 0.5) / BUCKETS_PER_E).exp() / 1e3
@@ -162,15 +149,20 @@ impl Meter {
 
     fn report(&self, begin: &Totals, end: &Totals) -> ! {
         let requests = (end.requests - begin.requests) as f64;
-        println!(
-            r#"{{"cpu_us":{},"per_second":{},"p50_us":{},"p99_us":{},"allocations":{},"peak_kib":{}}}"#,
-            (end.cpu_us - begin.cpu_us) / requests,
-            requests / (end.wall - begin.wall).as_secs_f64(),
-            self.latency_us(0.5),
-            self.latency_us(0.99),
-            (end.allocations - begin.allocations) as f64 / requests,
-            peak_kib().unwrap_or(0),
-        );
+        let figures = [
+            ("cpu_us", (end.cpu_us - begin.cpu_us) / requests),
+            (
+                "per_second",
+                requests / (end.wall - begin.wall).as_secs_f64(),
+            ),
+            ("p50_us", self.latency_us(0.5)),
+            ("p99_us", self.latency_us(0.99)),
+            ("p999_us", self.latency_us(0.999)),
+            ("connect_ms", self.connect_time.as_secs_f64() * 1e3),
+            ("peak_kib", peak_kib().unwrap_or(0.0)),
+        ];
+        let members = figures.map(|(name, value)| format!(r#""{name}":{value}"#));
+        println!("{{{}}}", members.join(","));
         std::process::exit(0)
     }
 }
@@ -185,7 +177,7 @@ fn process_cpu_us() -> f64 {
     time.tv_sec as f64 * 1e6 + time.tv_nsec as f64 / 1e3
 }
 
-fn peak_kib() -> Option<u64> {
+fn peak_kib() -> Option<f64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     let mut words = status
         .split_whitespace()

@@ -1,11 +1,11 @@
-//! Reads every value of an answer, with the types that borrow and do not allocate.
+//! Reads every value of a page, with the types that borrow and do not allocate.
 
 use std::hint::black_box;
 use std::net::IpAddr;
 
-use scylla::DeserializeValue;
-use scylla::deserialize::row::DeserializeRow;
-use scylla::deserialize::value::{ListlikeIterator, MapIterator, VectorIterator};
+use scylla::deserialize::row::{ColumnIterator, DeserializeRow, RawColumn};
+use scylla::deserialize::value::{DeserializeValue, ListlikeIterator, MapIterator, VectorIterator};
+use scylla::frame::response::result::{CollectionType, ColumnType, NativeType};
 use scylla::response::query_result::QueryRowsResult;
 use scylla::value::{
     CqlDate, CqlDecimalBorrowed, CqlDuration, CqlTime, CqlTimestamp, CqlTimeuuid, CqlVarintBorrowed,
@@ -13,117 +13,99 @@ use scylla::value::{
 use uuid::Uuid;
 
 use crate::Result;
-use crate::workload::{INSERT_TEXT, Workload};
+use crate::tally::{Sum, Tally, record, sum_of};
 
-#[derive(DeserializeValue)]
-#[scylla(flavor = "enforce_order", skip_name_checks)]
-#[allow(dead_code, reason = "`black_box` is what reads the other fields")]
-struct Place<'a> {
-    street: &'a str,
-    zip: i32,
-    height: f64,
+type Items<'a, T> = ListlikeIterator<'a, 'a, T>;
+type Entries<'a> = MapIterator<'a, 'a, &'a str, i64>;
+type Wide<Text> = (i64, CqlTimestamp, f64, bool, Text, Uuid);
+type Nulls<'a> = (i64, Option<i32>, Option<f64>, Option<&'a str>, Option<i64>);
+
+record!(DeserializeValue Place<'a> { street: &'a str, zip: i32, height: f64 });
+record!(DeserializeRow Twenty<'a> {
+    id: i64, c1: i32, c2: f64, c3: &'a str,
+    c4: i64, c5: i32, c6: f64, c7: &'a str,
+    c8: i64, c9: i32, c10: f64, c11: &'a str,
+    c12: i64, c13: i32, c14: f64, c15: &'a str,
+    c16: i64, c17: i32, c18: f64, c19: &'a str,
+});
+record!(DeserializeValue Person<'a> { name: &'a str, home: Place<'a>, earlier: Vec<Place<'a>> });
+
+/// Gives the tally of a page.
+pub type Reader = fn(&QueryRowsResult) -> Result<i64>;
+
+pub fn reader_of(shape: &str) -> Result<Reader> {
+    Ok(match shape {
+        "wide" => |page| read::<Wide<&str>>(page),
+        "owned" => read_owned,
+        "dynamic" => read_dynamic,
+        "single" => |page| read::<(i64,)>(page),
+        "twenty" => |page| read::<Twenty>(page),
+        "blob" => |page| read::<(i64, &[u8])>(page),
+        "nulls" => |page| read::<Nulls>(page),
+        "nested" => |page| read::<(i64, Person)>(page),
+        "numbers" => |page| read::<(i64, i8, i16, i32, f32, f64)>(page),
+        "strings" => |page| read::<(i64, &str, &str, &[u8])>(page),
+        "times" => |page| read::<(i64, CqlTimestamp, CqlDate, CqlTime, CqlDuration)>(page),
+        "ids" => |page| read::<(i64, Uuid, CqlTimeuuid, IpAddr, IpAddr)>(page),
+        "decimals" => |page| read::<(i64, CqlVarintBorrowed, CqlDecimalBorrowed)>(page),
+        "collections" => |page| read::<(i64, Items<i32>, Items<&str>, Entries)>(page),
+        "records" => |page| read::<(i64, (i32, &str, f64), Place)>(page),
+        "vectors" => |page| read::<(i64, VectorIterator<f32>)>(page),
+        _ => return Err("there is no such shape".into()),
+    })
 }
 
-type Collections<'a> = (
-    i64,
-    ListlikeIterator<'a, 'a, i32>,
-    ListlikeIterator<'a, 'a, &'a str>,
-    MapIterator<'a, 'a, &'a str, i64>,
-);
+fn read<'a, Row: DeserializeRow<'a, 'a> + Tally>(page: &'a QueryRowsResult) -> Result<i64> {
+    Ok(sum_of(page.rows::<Row>()?)?)
+}
 
-pub fn read(workload: Workload, answer: &QueryRowsResult, key: i64) -> Result<()> {
-    let page = Page {
-        answer,
-        rows: workload.page_rows(),
+fn read_owned(page: &QueryRowsResult) -> Result<i64> {
+    let mut kept = Vec::with_capacity(page.rows_num());
+    let mut sum = 0;
+    for row in page.rows::<Wide<String>>()? {
+        let row = row?;
+        sum += row.0 + row.4.len() as i64 + 4;
+        kept.push(row);
+    }
+    black_box(&kept);
+    Ok(sum)
+}
+
+/// Learns the types from the answer. `Row` and `CqlValue` would do that too, but they allocate.
+fn read_dynamic(page: &QueryRowsResult) -> Result<i64> {
+    let mut sum = 0;
+    for row in page.rows::<ColumnIterator>()? {
+        for column in row? {
+            sum += read_column(&column?)?;
+        }
+    }
+    Ok(sum)
+}
+
+#[inline(always)]
+fn read_column<'a>(column: &RawColumn<'a, 'a>) -> Result<i64> {
+    #[inline(always)]
+    fn read_as<'a, T: DeserializeValue<'a, 'a> + Tally>(column: &RawColumn<'a, 'a>) -> Sum {
+        T::deserialize(column.spec.typ(), column.slice)?.tally()
+    }
+
+    use ColumnType::{Collection, Native};
+    let sum = match column.spec.typ() {
+        _ if column.slice.is_none() => Ok(0),
+        Native(NativeType::Int) => read_as::<i32>(column),
+        Native(NativeType::BigInt) => read_as::<i64>(column),
+        Native(NativeType::Double) => read_as::<f64>(column),
+        Native(NativeType::Boolean) => read_as::<bool>(column),
+        Native(NativeType::Timestamp) => read_as::<CqlTimestamp>(column),
+        Native(NativeType::Uuid) => read_as::<Uuid>(column),
+        Native(NativeType::Text) => read_as::<&str>(column),
+        Native(NativeType::Blob) => read_as::<&[u8]>(column),
+        Collection { typ, .. } => match typ {
+            CollectionType::List(_) => read_as::<Items<i32>>(column),
+            CollectionType::Set(_) => read_as::<Items<&str>>(column),
+            _ => read_as::<Entries>(column),
+        },
+        _ => return Err("a column has a type that no shape is drawn with".into()),
     };
-    match workload {
-        Workload::Select => read_point(answer, key),
-        Workload::Numbers => page
-            .read(|row: &mut (i64, i8, i16, i32, f32, f64)| Ok((row.0, i64::from(row.3) == row.0))),
-        Workload::Strings => {
-            page.read(|row: &mut (i64, &str, &str, &[u8])| Ok((row.0, row.1.len() == 24)))
-        }
-        Workload::Times => page.read(
-            |row: &mut (i64, CqlTimestamp, CqlDate, CqlTime, CqlDuration)| {
-                Ok((row.0, i64::from(row.4.days) == row.0))
-            },
-        ),
-        Workload::Ids => page.read(|row: &mut (i64, Uuid, CqlTimeuuid, IpAddr, IpAddr)| {
-            Ok((row.0, row.4.is_ipv6()))
-        }),
-        Workload::Decimals => {
-            page.read(|row: &mut (i64, CqlVarintBorrowed, CqlDecimalBorrowed)| {
-                Ok((row.0, row.2.as_signed_be_bytes_slice_and_exponent().1 == 2))
-            })
-        }
-        Workload::Collections => page.read(read_collections),
-        Workload::Records => page.read(|row: &mut (i64, (i32, &str, f64), Place)| {
-            Ok((row.0, i64::from(row.2.zip) == row.0))
-        }),
-        Workload::Vectors => {
-            let mut numbers = [0.0; 1536];
-            page.read(|(id, elements): &mut (i64, VectorIterator<f32>)| {
-                for (number, element) in numbers.iter_mut().zip(elements) {
-                    *number = element?;
-                }
-                Ok((*id, black_box(&numbers).last() == Some(&(*id as f32))))
-            })
-        }
-        _ => page.read(|row: &mut (i64, CqlTimestamp, f64, bool, &str, Uuid)| {
-            Ok((row.0, row.4.len() == 24))
-        }),
-    }
-}
-
-/// The canned server answers every select with key 42.
-fn read_point(answer: &QueryRowsResult, key: i64) -> Result<()> {
-    let (k, v) = answer.single_row::<(i64, &str)>()?;
-    if (k != key && k != 42) || v.len() != INSERT_TEXT.len() {
-        return Err("a select got a wrong row".into());
-    }
-    Ok(())
-}
-
-fn read_collections((id, list, set, map): &mut Collections) -> Result<(i64, bool)> {
-    let (mut sum, mut count) = (0, 0);
-    for number in list {
-        sum += i64::from(number?);
-    }
-    for member in set {
-        black_box(member?);
-        count += 1;
-    }
-    for entry in map {
-        black_box(entry?);
-        count += 1;
-    }
-    Ok((*id, sum == 8 * *id && count == 8))
-}
-
-struct Page<'a> {
-    answer: &'a QueryRowsResult,
-    rows: i64,
-}
-
-impl<'a> Page<'a> {
-    /// `check` gives a row's id, and whether its other columns are right.
-    #[inline(never)]
-    fn read<Row: DeserializeRow<'a, 'a>>(
-        &self,
-        mut check: impl FnMut(&mut Row) -> Result<(i64, bool)>,
-    ) -> Result<()> {
-        let mut next_id = 0;
-        for row in self.answer.rows::<Row>()? {
-            let mut row = row?;
-            if check(&mut row)? != (next_id, true) {
-                return Err("a page has a wrong row".into());
-            }
-            black_box(&row);
-            next_id += 1;
-        }
-        if next_id != self.rows {
-            return Err("a page has a wrong number of rows".into());
-        }
-        Ok(())
-    }
+    Ok(sum?)
 }
