@@ -9,7 +9,7 @@ from cases import COST_SECTIONS
 from clients import CQLPP, PEERS
 from results import Results, Row, ratio
 
-WIDTH, PLOT_LEFT, PLOT_RIGHT, PLOT_TOP, LINE = 860, 190, 780, 96, 15
+WIDTH, PLOT_LEFT, PLOT_RIGHT, PLOT_TOP, LINE = 860, 190, 755, 96, 15
 TICKS = 0.5, 1, 2, 5, 10, 20, 50, 100, 200
 
 # The peers differ in shape as well as in colour.
