@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"os"
 	"strconv"
 	"strings"
@@ -9,10 +10,11 @@ import (
 
 // options is the command line of ../options.hpp. The runner gives every setting.
 type options struct {
-	port, inFlight, threads, rows, tally, bytes, rate int
-	work, way, cql, shape                             string
-	tls, lz4                                          bool
-	warmUp, duration, coalesce                        time.Duration
+	port, inFlight, threads, rows, tally, rate int
+	upload                                     []byte
+	work, way, cql, shape                      string
+	tls, lz4                                   bool
+	warmUp, duration, coalesce                 time.Duration
 }
 
 func parseOptions() *options {
@@ -37,7 +39,8 @@ func parseOptions() *options {
 		threads:  number("threads"),
 		rows:     number("rows"),
 		tally:    number("tally"),
-		bytes:    number("bytes"),
+		// Not zeros, whose pages would all be the kernel's one.
+		upload:   bytes.Repeat([]byte{1}, number("bytes")),
 		rate:     number("rate"),
 		work:     given["work"],
 		way:      given["way"],

@@ -47,7 +47,7 @@ func newSlot(asked *options, session *gocql.Session) *slot {
 		options: asked,
 		session: session,
 		query:   session.Query(asked.cql),
-		upload:  make([]byte, asked.bytes),
+		upload:  asked.upload,
 	}
 }
 

@@ -66,7 +66,8 @@ impl Client {
             session,
             statement,
             batch,
-            upload: vec![0; options.bytes],
+            // Not zeros, whose pages would all be the kernel's one.
+            upload: vec![1; options.bytes],
             owns: options.shape == "owned",
             read_page: rows::reader_of(&options.shape)?,
         })
