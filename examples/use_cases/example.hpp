@@ -27,7 +27,11 @@ inline int run(int argc, char** argv, const std::function<void(const cql::sessio
 
     const cql::session admin = cql::connect(config).get();
     const std::string keyspace = "example_" + to_string(cql::uuid::random()).substr(0, 8);
-    const std::size_t replicas = std::min<std::size_t>(admin.metadata().nodes().size(), 3);
+    const cql::metadata cluster = admin.metadata();
+    std::ptrdiff_t replicas = 3;  // In each datacenter, so no more than the smallest has nodes.
+    for (const cql::node& each : cluster.nodes())
+        replicas =
+            std::min(replicas, std::ranges::count(cluster.nodes(), each.datacenter, &cql::node::datacenter));
     admin
         .execute("CREATE KEYSPACE " + keyspace + " WITH replication = {'class': 'NetworkTopologyStrategy', " +
                  "'replication_factor': " + std::to_string(replicas) + "}")

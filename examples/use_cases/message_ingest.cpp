@@ -36,7 +36,7 @@ void consume(const cql::session& db, message_queue& queue, std::optional<std::in
         db.prepare("INSERT INTO messages (second, shard, position, body) VALUES (?, ?, ?, ?)")
             .get()
             .idempotent();
-    cql::bulk_writer writer{db};
+    cql::bulk_writer writer{db, {.max_concurrency = 256}};  // Also limits how much a crash makes it repeat.
     const auto commit = [&] {
         if (const std::optional<cql::bulk_tag> stored = writer.watermark()) queue.committed = *stored + 1;
     };

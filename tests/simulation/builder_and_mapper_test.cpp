@@ -109,6 +109,7 @@ TEST_CASE("the builder has only harmless writes sent again") {
     expect(true, change().set("v", "a").ttl(1h));
     expect(true, change().add("s", std::set{1}).subtract("m", std::set{2}));
     expect(true, erase().column("v"));
+    CHECK(cql::select_from("t").columns({cql::call("max", {col("v")})}).is_idempotent());
     expect(false, change().set(col("l")[0], 1));
     expect(false, erase().column(col("l")[0]));
     expect(false, change().add("l", std::deque{1}));
@@ -213,6 +214,23 @@ TEST_CASE("a mapper goes by the table where its model was never synced") {
     const cql::mapper points{db, cql::model<point, cql::partition_key<&point::k>>{{"ks", "points"}}};
     for (int round = 0; round < 2; ++round)
         CHECK_FALSE(is_sent_again(world, db, points.insert_statement({1, {2, 3}})));
+}
+
+TEST_CASE("a list that the model takes for frozen, or for a set, is not written twice") {
+    test::world world{1};
+    const cql::session db = world.connect();
+    db.execute(
+          "CREATE TABLE ks.baskets (k int PRIMARY KEY, v text, l list<int>, s set<int>, m map<int, int>, "
+          "frozen list<int>)")
+        .get();
+    const cql::mapper baskets{db, basket_table().type<&basket::l>("set<int>")};
+    for (int round = 1; round <= 2; ++round) {
+        CHECK_FALSE(is_sent_again(world, db, baskets.update_statement(1, field<&basket::frozen> += {7})));
+        CHECK_FALSE(is_sent_again(world, db, baskets.update_statement(1, field<&basket::l> += {7})));
+        world.cluster.advance(1min);
+        CHECK(baskets.get(1).get()->frozen == numbers(round, 7));
+        CHECK(baskets.get(1).get()->l == numbers(round, 7));
+    }
 }
 
 TEST_CASE("a sync takes a user type that is named with its keyspace") {
@@ -357,6 +375,9 @@ TEST_CASE("a model finds its columns' types, and says what is wrong with it") {
     test::check_error(
         test::failure_of([&] { return cql::mapper{db, model.column_name<&assorted::day>("k")}; }),
         cql::errc::invalid_argument, {"two columns named \"k\""});
+
+    const cql::mapper retyped{db, model.type<&assorted::shapes>("map<ascii, frozen<list<frozen<corner>>>>")};
+    CHECK(retyped.plan_sync().get().statements.front().starts_with("CREATE TYPE"));
 
     db.execute("CREATE TYPE ks.corner (w int, x text)").get();
     test::check_error(

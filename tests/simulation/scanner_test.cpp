@@ -323,3 +323,12 @@ TEST_CASE("a scanner names what is wrong with its options") {
     check_error(failure_of(scan.next_page()), cql::errc::closed);
     check_error(failure_of(w.open()), cql::errc::closed);
 }
+
+TEST_CASE("a scan asks the schema tables at one replica, whatever its consistency") {
+    scan_world w;
+    w.db = w.db.with(cql::options{}.consistency(cql::consistency::two));
+    CHECK(w.read({}) == every_scanned_row());
+    const auto last = w.take(request_kind::execute).back();
+    CHECK(last.text.starts_with("SELECT id FROM system_schema"));
+    CHECK(last.consistency == cql::consistency::local_one);
+}

@@ -41,7 +41,7 @@ public:
 
     [[nodiscard]] std::string text() const { return assemble().text(); }
     /// Whether running it twice is certain to do no harm, by the C++ types of its values.
-    [[nodiscard]] bool is_idempotent() const { return assemble().can_repeat(); }
+    [[nodiscard]] bool is_idempotent() const { return !is_write() || assemble().can_repeat(); }
 
     /// The statement, with a value for each `cql::marker` in the order of the text.
     template <class... Values>

@@ -73,8 +73,8 @@ private:
 /// Runs a SELECT for each of `keys`, at most `concurrency` at a time, and gives all their rows in the order
 /// of the keys. A key is the value of the only marker, or a tuple or pair with a value for each.
 ///
-/// It takes `keys` over and reads them as it goes, maybe on a loop; what a view refers to must outlive the
-/// rows.
+/// It takes `keys` over and reads them as it goes: on a loop, where that must not block, unless the rows are
+/// iterated. What a view refers to must outlive the rows.
 template <class T, std::ranges::input_range Keys>
 combined<T> query_each(const session& db, const prepared& query, Keys keys, std::size_t concurrency = 32) {
     detail::check_key_concurrency(concurrency);

@@ -2,6 +2,7 @@
 
 #include <boost/algorithm/string/erase.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/text.hpp"
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cql/mapper/model.hpp>
 
@@ -13,6 +13,21 @@ bool mentions_user_type(const type& of) {
 }
 
 std::string_view member_of(const mapped_column& column) noexcept { return column.member.name; }
+
+std::optional<type> find_user_type(const type& within, std::string_view name) {
+    if (within.id() == type_id::udt && within.name() == name) return within;
+    for (const type& each : within.parameters()) {
+        if (auto found = find_user_type(each, name)) return found;
+    }
+    return std::nullopt;
+}
+
+/// `declared` with the user types of `own`, which have their fields where text has only their names.
+type with_user_types_of(const type& own, const column_type& declared) {
+    return type::parse(to_string(declared), [&](std::string_view, std::string_view name) {
+        return find_user_type(own, name).value_or(find_user_type(declared.type(), name).value());
+    });
+}
 
 }  // namespace
 
@@ -93,8 +108,10 @@ void table_model::set_type(std::string_view member, column_type declared) {
     mapped_column& column = column_of(member);
     const bool frozen = !declared.is_multi_cell() || column.is_key();
     if (column.type && differ_only_in_freezing(*column.type, declared)) {
-        declared = *column.type;  // It knows the fields of its user types, where text has only their names.
-    } else if (!mentions_user_type(declared.type()) && !column.member.accepts(declared.type())) {
+        declared = *column.type;
+    } else if (mentions_user_type(declared.type())) {
+        if (column.type) declared = column_type{with_user_types_of(column.type->type(), declared)};
+    } else if (!column.member.accepts(declared.type())) {
         throw error{errc::type_mismatch, fmt::format("the member {} ({}) does not suit a column of type {}",
                                                      member, column.member.type_name(), to_string(declared))};
     }

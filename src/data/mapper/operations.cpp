@@ -13,8 +13,10 @@ bool shape_has(const call_shape& shape, clause_kind kind) {
 marker_t marker_for(const mapped_column& column) {
     if (!column.type) return marker;
     const type_id id = column.type->type().id();
-    // What suits a vector suits a list too, and preparing shows which the table has.
-    const bool may_be_list = id == type_id::list ? column.type->is_multi_cell() : id == type_id::vector;
+    // What suits a vector or a set may suit a list too, and preparing shows which the table has.
+    const bool suits_list = (id == type_id::vector || id == type_id::set) &&
+                            column.member.accepts(type::list(column.type->type().parameters()[0]));
+    const bool may_be_list = id == type_id::list ? column.type->is_multi_cell() : suits_list;
     return {{.list = may_be_list, .number = id == type_id::counter}};
 }
 
@@ -133,6 +135,16 @@ std::vector<bool> multi_cell_members(const table_model& table, const call_shape&
     return flags;
 }
 
+/// A list that the model wrongly takes for frozen would be written twice, and preparing does not show that.
+table_model with_stored_lists(table_model table, const metadata& cluster) {
+    const auto stored = cluster.table(table.name.keyspace, table.name.name);
+    for (mapped_column& each : table.columns) {
+        const column_metadata* const known = stored ? stored->column(each.name) : nullptr;
+        if (known && known->declared.text.starts_with("list<")) each.type = column_type{known->declared.type};
+    }
+    return table;
+}
+
 /// So that a statement means the same table whichever handle runs it.
 table_model with_keyspace(table_model table, const session& db) {
     if (table.name.keyspace.empty()) table.name.keyspace = db.keyspace();
@@ -181,8 +193,9 @@ operation& operation_cache::add(const call_shape& shape) {
         if (&each->shape == &shape) return *each;
     }
     std::atomic<operation*>& bucket = bucket_of(shape);
-    operation& added =
-        *operations_.emplace_back(std::make_shared<operation>(table, shape, db.metadata(), bucket.load()));
+    const metadata cluster = db.metadata();
+    operation& added = *operations_.emplace_back(
+        std::make_shared<operation>(with_stored_lists(table, cluster), shape, cluster, bucket.load()));
     bucket.store(&added, std::memory_order_release);
     return added;
 }
