@@ -16,17 +16,31 @@ std::size_t bytes_of(const tablet& entry) noexcept {
 
 }  // namespace
 
-const tablet* tablet_map::search(std::uint64_t position, const tablet*& hint) const noexcept {
-    const auto found = tablets_.lower_bound(position);
-    if (found == tablets_.end() || found->second.after >= position) return nullptr;
-    return hint = &found->second;
+/// A wrong hint is most often next to the right tablet, and a step costs fewer cache misses than a descent.
+const tablet* tablet_map::search(std::uint64_t position, by_end::const_iterator hint) const noexcept {
+    if (hint != tablets_.end()) {
+        if (position > hint->second.last) {
+            ++hint;
+        } else if (hint != tablets_.begin()) {
+            --hint;
+        }
+    }
+    if (!holds(hint, position)) hint = tablets_.lower_bound(position);
+    return holds(hint, position) ? &hint->second : nullptr;
+}
+
+void tablet_map::set_hints(const tablet& over, by_end::const_iterator to) noexcept {
+    for (std::size_t slot = over.after >> hint_shift_; slot <= over.last >> hint_shift_; ++slot)
+        hints_[slot] = to;
 }
 
 void tablet_map::insert(tablet added) {
     auto next = tablets_.upper_bound(added.after);
     while (next != tablets_.end() && next->second.after < added.last) next = erase(next);
     const std::uint64_t end = added.last;
-    bytes_ += bytes_of(tablets_.emplace_hint(next, end, std::move(added))->second);
+    const auto entry = tablets_.emplace_hint(next, end, std::move(added));
+    bytes_ += bytes_of(entry->second);
+    set_hints(entry->second, entry);
     fit_hints();
 }
 
@@ -43,8 +57,7 @@ void tablet_map::keep_if(const std::function<bool(tablet&)>& revise) {
 
 tablet_map::by_end::iterator tablet_map::erase(by_end::iterator gone) noexcept {
     const tablet& entry = gone->second;
-    for (std::size_t slot = entry.after >> hint_shift_; slot <= entry.last >> hint_shift_; ++slot)
-        hints_[slot] = nullptr;
+    set_hints(entry, tablets_.end());
     bytes_ -= bytes_of(entry);
     return tablets_.erase(gone);
 }
@@ -52,8 +65,9 @@ tablet_map::by_end::iterator tablet_map::erase(by_end::iterator gone) noexcept {
 void tablet_map::fit_hints() {
     const std::size_t wanted = std::bit_ceil(std::max<std::size_t>(2, hints_per_tablet * tablets_.size()));
     if (wanted <= hints_.size() && 4 * wanted > hints_.size()) return;
-    hints_ = std::vector<const tablet*>(wanted);
+    hints_ = std::vector<by_end::const_iterator>(wanted, tablets_.end());
     hint_shift_ = 64 - std::countr_zero(wanted);
+    for (auto each = tablets_.begin(); each != tablets_.end(); ++each) set_hints(each->second, each);
 }
 
 }  // namespace cql::detail

@@ -29,9 +29,9 @@ public:
     tablet_map& operator=(const tablet_map&) = delete;
 
     /// Null if none holds `position`. In constant time for evenly spread tablets.
-    [[nodiscard]] const tablet* find(std::uint64_t position) noexcept {
-        const tablet*& hint = hints_[position >> hint_shift_];
-        return hint && hint->after < position && position <= hint->last ? hint : search(position, hint);
+    [[nodiscard]] const tablet* find(std::uint64_t position) const noexcept {
+        const by_end::const_iterator hint = hints_[position >> hint_shift_];
+        return holds(hint, position) ? &hint->second : search(position, hint);
     }
 
     /// Replaces all that it overlaps.
@@ -48,13 +48,17 @@ public:
 private:
     using by_end = std::map<std::uint64_t, tablet>;
 
-    const tablet* search(std::uint64_t position, const tablet*& hint) const noexcept;
+    [[nodiscard]] bool holds(by_end::const_iterator entry, std::uint64_t position) const noexcept {
+        return entry != tablets_.end() && entry->second.after < position && position <= entry->second.last;
+    }
+    [[nodiscard]] const tablet* search(std::uint64_t position, by_end::const_iterator hint) const noexcept;
+    void set_hints(const tablet& over, by_end::const_iterator to) noexcept;
     by_end::iterator erase(by_end::iterator gone) noexcept;
     void fit_hints();
 
     by_end tablets_;
-    /// For each value of a token's leading bits, the tablet that was last found there, or null.
-    std::vector<const tablet*> hints_ = std::vector<const tablet*>(2);
+    /// For each value of a token's leading bits, a tablet that has some such token, or the end.
+    std::vector<by_end::const_iterator> hints_{2, tablets_.end()};
     int hint_shift_ = 63;
     std::size_t bytes_ = 0;
 };
