@@ -1,6 +1,6 @@
 #include "connection/login.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "connection/handshake.hpp"
 
@@ -53,7 +53,13 @@ void login::send(const blob& token) {
 }
 
 void login::on_answer(const protocol::answer& answer) {
-    if (const auto* const refusal = std::get_if<error>(&answer)) refusal->raise();
+    if (const auto* const refusal = std::get_if<error>(&answer)) {
+        // Cassandra has the same code for a wrong password and for too few replicas of system_auth.
+        const server_details* const server = refusal->server();
+        if (server && server->message.starts_with("Unable to perform authentication"))
+            throw error{errc::connect_failed, "the node cannot read system_auth to check the login"};
+        refusal->raise();
+    }
     const auto& [token, is_success] = std::get<protocol::authentication_step>(answer);
     if (!is_success && !mechanism_)
         throw error{errc::bad_credentials, "the node wants more than the client certificate"};

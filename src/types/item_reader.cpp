@@ -27,9 +27,8 @@ std::optional<bytes_view> item_reader::next() {
         return within(of_, [&] { return in_.take(width != 0 ? width : read_unsigned_vint(in_)); });
     }
     const cell item = within(of_, [&] { return in_.read_cell(); });
-    if (!item.is_null()) return item.bytes();
-    if (!has_fields(of_)) throw_null_item();
-    return std::nullopt;
+    // No stored collection has a null, but a selection such as `ttl(tags)` or `[a, b]` can.
+    return item.is_null() ? std::nullopt : std::optional{item.bytes()};
 }
 
 }  // namespace cql::detail

@@ -37,6 +37,20 @@ TEST_CASE("a password is accepted on every version, and a wrong one fails the fi
     w.connect(cql::config{config}.credentials("ada", "unasked"));
 }
 
+TEST_CASE("a node that cannot check a login is passed over") {
+    world w;
+    w.cluster.set_login(cql::credentials{"ada", "secret"});
+    w.cluster.add_fault(
+        {{.kind = request_kind::auth_response, .times = 1},
+         server_says(
+             cql::errc::bad_credentials,
+             {.message = "Unable to perform authentication: Cannot achieve consistency level QUORUM"})});
+    read_all(
+        w.connect(w.config()
+                      .credentials("ada", "secret")
+                      .contact_points({to_string(w.cluster.endpoint(0)), to_string(w.cluster.endpoint(1))})));
+}
+
 TEST_CASE("reconnection outlasts rejected logins, and asks the provider each time") {
     world w{1};
     std::string password = "hunter2";

@@ -214,3 +214,10 @@ TEST_CASE("public types format alike with fmt and with streams") {
     check(parse("list<int>", "[1,2]"), "[1, 2]");
     CHECK(fmt::format("{:>4}", cql::varint{7}) == "   7");
 }
+
+TEST_CASE("a selected list may hold a null, which prints but cannot be bound") {
+    const type list = type::list(type_id::int_);
+    const cql::bytes_view bytes = cql::detail::as_bytes({"\0\0\0\1\xff\xff\xff\xff", 8});
+    CHECK(cql::codec<value>::decode(bytes, list).to_literal() == "[null]");
+    check_error(failure_of([&] { return value::from_bytes(list, bytes); }), cql::errc::bad_value, {"null"});
+}
