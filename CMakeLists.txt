@@ -6,6 +6,7 @@ option(CQLPP_BUILD_UV "Build cqlpp::uv, which runs sessions on a libuv loop" ${P
 option(CQLPP_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(CQLPP_BUILD_BENCHMARKS "Build the benchmark clients" OFF)
 option(CQLPP_WARNINGS_AS_ERRORS "Treat the compiler's warnings as errors" OFF)
+option(CQLPP_UNITY "Compile each folder as one file, which builds and runs faster" ON)
 option(CQLPP_PRECOMPILE "Precompile the standard headers, which hides a missing #include" OFF)
 option(CQLPP_FUZZ "Link the fuzzers with libFuzzer; add fuzzer-no-link to CQLPP_SANITIZERS" OFF)
 set(CQLPP_SANITIZERS "" CACHE STRING "What to pass to -fsanitize=, such as address,undefined")

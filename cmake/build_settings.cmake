@@ -22,10 +22,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion -
 if(CQLPP_WARNINGS_AS_ERRORS)
     add_compile_options(-Werror)
 endif()
-if(CMAKE_UNITY_BUILD)
-    # g++ takes a source file that another includes for a header.
-    add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
-endif()
+# g++ takes a source file that another includes for a header.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 if(CQLPP_SANITIZERS)
     add_compile_options(-fsanitize=${CQLPP_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${CQLPP_SANITIZERS})
@@ -38,8 +36,8 @@ function(cqlpp_add_folders target)
     list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
     target_sources(${target} PRIVATE ${sources})
-    # With CMAKE_UNITY_BUILD each folder is compiled as one file, so file-local names must differ within it.
-    set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+    # File-local names must differ within a folder.
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${CQLPP_UNITY} UNITY_BUILD_MODE GROUP)
     foreach(source IN LISTS sources)
         cmake_path(GET source PARENT_PATH folder)
         cmake_path(GET folder FILENAME group)

@@ -8,7 +8,7 @@ find_dependency(spdlog)
 find_dependency(Snappy)
 
 list(PREPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
-find_dependency(Deflate)
+find_dependency(ISAL)
 find_dependency(LZ4)
 find_package(LibUV QUIET)
 list(POP_FRONT CMAKE_MODULE_PATH)

@@ -15,7 +15,7 @@ if(CQLPP_BUILD_SERVER)
 endif()
 
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/cqlpp-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/cqlpp-config.cmake cmake/FindDeflate.cmake cmake/FindLZ4.cmake cmake/FindLibUV.cmake
+install(FILES cmake/cqlpp-config.cmake cmake/FindISAL.cmake cmake/FindLZ4.cmake cmake/FindLibUV.cmake
               cmake/cqlpp_find_library.cmake
               ${PROJECT_BINARY_DIR}/cqlpp-config-version.cmake
         DESTINATION ${package_dir})

@@ -28,4 +28,4 @@
 #include <boost/intrusive/list.hpp>
 #include <boost/intrusive/set.hpp>
 #include <boost/smart_ptr/intrusive_ptr.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>

@@ -5,7 +5,7 @@
 # shellcheck disable=SC2034  # read by ./dev
 {
     build_packages=(g++ cmake ninja-build pkg-config 'libboost-dev>=1.81|libboost1.81-dev'
-        libssl-dev libspdlog-dev libfmt-dev libdeflate-dev liblz4-dev libsnappy-dev libcli11-dev
+        libssl-dev libspdlog-dev libfmt-dev libisal-dev liblz4-dev libsnappy-dev libcli11-dev
         libuv1-dev)
     test_packages=('libcatch2-dev|catch2' openssl)
     python_packages=(python3-venv)

@@ -1,7 +1,7 @@
 add_library(cqlpp)
 add_library(cqlpp::cqlpp ALIAS cqlpp)
 cqlpp_add_folders(cqlpp base types protocol topology policy io/asio io/tls connection control session data)
-target_sources(cqlpp PRIVATE io/reactor.cpp io/threads.cpp io/timer.cpp io/uuid_clock.cpp)
+target_sources(cqlpp PRIVATE io/moderator.cpp io/reactor.cpp io/threads.cpp io/timer.cpp io/uuid_clock.cpp)
 target_compile_features(cqlpp PUBLIC cxx_std_20)
 target_compile_definitions(cqlpp PRIVATE CQLPP_VERSION="${PROJECT_VERSION}")
 target_include_directories(cqlpp
@@ -9,7 +9,7 @@ target_include_directories(cqlpp
     PRIVATE .)
 target_link_libraries(cqlpp
     PUBLIC Boost::headers
-    PRIVATE Threads::Threads OpenSSL::SSL OpenSSL::Crypto fmt::fmt spdlog::spdlog Deflate::Deflate LZ4::LZ4 Snappy::snappy)
+    PRIVATE Threads::Threads OpenSSL::SSL OpenSSL::Crypto fmt::fmt spdlog::spdlog ISAL::ISAL LZ4::LZ4 Snappy::snappy)
 
 add_library(cqlpp_testing)
 add_library(cqlpp::testing ALIAS cqlpp_testing)

@@ -33,6 +33,8 @@ add_test(NAME unit COMMAND unit-tests)
 
 cqlpp_test_program(simulation)
 add_test(NAME simulation COMMAND simulation-tests)
+add_test(NAME strict-system COMMAND simulation-tests "[strict-system]")
+set_tests_properties(strict-system PROPERTIES ENVIRONMENT OPENSSL_CONF=${CMAKE_CURRENT_SOURCE_DIR}/simulation/only-tls-1.3.cnf)
 
 cqlpp_test_program(threads)
 add_test(NAME threads COMMAND threads-tests "~[fork]")
@@ -77,6 +79,16 @@ endforeach()
 cqlpp_test_program(secured)
 if(NOT CQLPP_SANITIZERS)
     cqlpp_test_program(chaos)
+endif()
+
+if(NOT CQLPP_SANITIZERS)
+    # ./dev soak runs it for much longer.
+    cqlpp_test_program(soak)
+    add_test(NAME soak COMMAND soak-tests)
+
+    add_executable(hasty-exit interop/hasty_exit.cpp)
+    target_link_libraries(hasty-exit PRIVATE test-support)
+    add_test(NAME hasty-exit COMMAND sh -c [[for delay in $(seq 0 50 4000); do "$0" "$delay" || exit; done]] $<TARGET_FILE:hasty-exit>)
 endif()
 
 add_subdirectory(fuzz)

@@ -7,7 +7,7 @@ set -euo pipefail
 source "$(dirname "$0")/../../scripts/common.sh"
 
 readonly python=${CQLPP_PYTHON:-$root/build/venv/bin/python} url=${CQLPP_TEST_CLUSTER:-cql://127.0.0.1:9042}
-readonly messages=60000
+readonly messages=200000
 
 load() { "$root/build/release/bin/bench-bulk" "$url" "$@"; }
 

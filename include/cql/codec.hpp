@@ -163,15 +163,17 @@ template <class T>
 [[gnu::always_inline]] inline void read_value(byte_reader& in, T& target, const type& as) {
     if constexpr (constexpr std::size_t size = usual_size_of<T>; size == 0) {
         read_any_size(in, target, as);
-    } else if (const std::byte* const usual = in.try_read_cell<size>()) [[likely]] {
+    } else if (const std::byte* const usual = in.try_read_cell(size)) [[likely]] {
         decode_value(target, {usual, size}, as);
+    } else if (nullable<T> && in.try_read_null()) {
+        target = null_as<T>(as);
     } else {
         in = read_unusual_size(in, target, as);
     }
 }
 
 template <class T>
-T decode_cell(cell from, const type& as) {
+[[gnu::always_inline]] inline T decode_cell(cell from, const type& as) {
     return from.is_null() ? null_as<T>(as) : codec<T>::decode(from.bytes(), as);
 }
 
@@ -278,7 +280,12 @@ struct codec<std::string> : detail::text_encoder {
     static std::string name() { return "std::string"; }
     static std::string decode(bytes_view bytes, const type&) { return std::string{detail::as_text(bytes)}; }
     static void assign(std::string& target, bytes_view bytes, const type&) {
-        target = detail::as_text(bytes);
+        // Making one is quicker than growing one.
+        if (bytes.size() > target.capacity()) {
+            target = std::string{detail::as_text(bytes)};
+        } else {
+            target = detail::as_text(bytes);
+        }
     }
 };
 

@@ -118,7 +118,9 @@ struct codec<Range> {
         const std::size_t start = out.size();
         const std::size_t count = detail::size_of(range);
         out.write(detail::checked_cast<std::int32_t>(count));
-        for (const auto& each : range) encode_entry(each, as, out);
+        if (!encode_words(range, as, out)) {
+            for (const auto& each : range) encode_entry(each, as, out);
+        }
         if (as.id() != type_id::list && count > 1) detail::put_in_order(as, out, start);
     }
 
@@ -136,11 +138,39 @@ struct codec<Range> {
         }
         detail::collection_source<element> source{detail::byte_reader{bytes}, as.parameters().data(),
                                                   as.id() == type_id::map};
-        detail::fill(target, bytes.empty() ? 0 : source.in.read_count(sizeof(std::int32_t)), source);
+        const std::size_t count = bytes.empty() ? 0 : source.in.read_count(sizeof(std::int32_t));
+        if (assign_words(target, count, source.in.rest(), as)) return;
+        detail::fill(target, count, source);
         detail::expect_end(source.in);
     }
 
 private:
+    static constexpr std::size_t word_cell_size = sizeof(std::int32_t) + sizeof(element);
+
+    /// Whether a list or set of so many is worth converting in one go, and has numbers of the same width.
+    static bool has_many_words(const type& as, std::size_t count) noexcept {
+        return count >= 16 && as.parameters()[0].width() == sizeof(element);
+    }
+    /// These two are false if it has to go element by element.
+    static bool encode_words(const Range& range, const type& as, byte_writer& out) {
+        if constexpr (detail::range_of_words<Range>) {
+            const std::span words{range};
+            if (!has_many_words(as, words.size())) return false;
+            detail::copy_to_cells<sizeof(element)>(out.extend(words.size() * word_cell_size),
+                                                   std::as_bytes(words));
+        }
+        return detail::range_of_words<Range>;
+    }
+    static bool assign_words(Range& target, std::size_t count, bytes_view cells, const type& as) {
+        if constexpr (detail::range_of_words<Range> && detail::overwritable<Range>) {
+            if (!has_many_words(as, count) || cells.size() != count * word_cell_size) return false;
+            detail::resize(target, count);
+            return detail::copy_from_cells<sizeof(element)>(std::as_writable_bytes(std::span{target}).data(),
+                                                            cells);
+        }
+        return false;
+    }
+
     template <class T>
     static const T& present(const T& item) {
         if (detail::binds_null(item) || detail::binds_unset(item)) detail::throw_null_item();

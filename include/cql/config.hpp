@@ -55,6 +55,7 @@ struct settings {
     std::size_t max_request_size = std::size_t{16} << 20;
     std::size_t requests_per_connection = 2048;
     std::size_t io_threads = 1;
+    std::chrono::nanoseconds busy_poll{};
     policy_factory<load_balancing_policy> load_balancing;
     policy_factory<retry_policy> retry;
     policy_factory<reconnection_policy> reconnection;
@@ -90,8 +91,8 @@ public:
     config& keyspace(std::string name) { return set(values_.keyspace, std::move(name)); }
     /// For the default load balancing; needed if the contact points are in several datacenters.
     config& local_datacenter(std::string name) { return set(values_.local_datacenter, std::move(name)); }
-    /// For nodes behind NAT or a proxy. It is called for every node whenever the cluster is read, on a thread
-    /// of the session's, one call at a time.
+    /// For nodes behind NAT or a proxy. It is called for every node whenever the cluster is read, on a loop
+    /// or a thread of the session's, one call at a time.
     config& translate_address(address_translator translator) {
         return set(values_.translate_address, std::move(translator));
     }
@@ -159,6 +160,9 @@ public:
     config& connections_per_node(std::size_t count) { return set(values_.connections_per_node, count); }
     /// Each has its own loop, with its own connections to every node.
     config& io_threads(std::size_t count) { return set(values_.io_threads, count); }
+    /// Has each of those keep polling for this long after its last work, instead of sleeping: a core for
+    /// each, for less latency.
+    config& busy_poll(std::chrono::nanoseconds limit) { return set(values_.busy_poll, limit); }
 
     config& load_balancing(policy_factory<load_balancing_policy> policy) {
         return set(values_.load_balancing, std::move(policy));

@@ -37,7 +37,11 @@ public:
     /// Whether there is an outcome left to take.
     [[nodiscard]] bool valid() const noexcept { return state_ != nullptr; }
     /// Whether taking it would not wait.
-    [[nodiscard]] bool ready() const { return state().ready(); }
+    [[nodiscard]] bool ready() const {
+        if (state().ready()) return true;
+        state_->summon_loop();
+        return false;
+    }
 
     /// Blocks for the value, and throws the `cql::error` if there is none.
     /// On a loop, where waiting could never end, throws `errc::would_deadlock` and leaves the future valid.
@@ -51,7 +55,7 @@ public:
 
     /// Like `get`, but returns the error.
     expected<T> try_get() {
-        if (!ready()) {
+        if (!state().ready()) {
             if (const auto refusal = state_->wait(std::nullopt)) return *refusal;
         }
         const std::unique_ptr<detail::future_state<T>, detail::future_state_base::releaser> finished{
@@ -168,10 +172,10 @@ private:
 
 template <class T>
 future<T> ready_future(ref<executor> home, expected<T> outcome) {
-    promise<T> source{std::move(home)};
-    future<T> finished = source.get_future();
-    source.set(std::move(outcome));
-    return finished;
+    auto state = std::make_unique<future_state<T>>(std::move(home));
+    state->outcome.emplace(std::move(outcome));
+    state->mark_ready();
+    return future_access::adopt(state.release());
 }
 
 /// The future of `function(value)`. What that throws fails it.

@@ -27,7 +27,6 @@ struct statement_access;
 struct rare_option_values {
     std::optional<std::string> keyspace;
     std::optional<blob> paging_state;
-    std::optional<std::chrono::sys_time<std::chrono::microseconds>> timestamp;
     std::optional<std::chrono::sys_seconds> now;
     std::optional<payload> custom_payload;
     std::optional<cql::token> token;
@@ -52,6 +51,7 @@ struct option_values {
     friend bool operator==(const option_values&, const option_values&) = default;
 
     std::optional<std::chrono::nanoseconds> timeout;
+    std::optional<std::chrono::sys_time<std::chrono::microseconds>> timestamp;
     ref<const rare_options> rare;
     std::optional<std::int32_t> page_size;
     std::optional<cql::consistency> consistency;
@@ -100,7 +100,7 @@ public:
 
     /// The time of a write, instead of the moment of `execute`.
     Self& timestamp(std::chrono::system_clock::time_point at) & {
-        return set(options_.edit_rare().timestamp, std::chrono::floor<std::chrono::microseconds>(at));
+        return set(options_.timestamp, std::chrono::floor<std::chrono::microseconds>(at));
     }
     Self timestamp(std::chrono::system_clock::time_point at) && { return std::move(timestamp(at)); }
 
@@ -168,7 +168,7 @@ public:
 
     [[nodiscard]] const detail::option_values& values() const noexcept { return options_; }
 
-    /// Those that few requests have, such as `timestamp` or `retry`, are equal only in copies of one object.
+    /// Those that few requests have, such as `keyspace` or `retry`, are equal only in copies of one object.
     friend bool operator==(const options& a, const options& b) noexcept { return a.values() == b.values(); }
 };
 

@@ -24,7 +24,7 @@ consteval field field_for(std::string_view name = {}) {
 /// for as long as it is. Types are checked at each `get`.
 class row {
 public:
-    [[nodiscard]] std::span<const column> columns() const noexcept;
+    [[nodiscard]] std::span<const column> columns() const noexcept { return {columns_, size()}; }
     [[nodiscard]] std::size_t size() const noexcept { return cells_.size(); }
     /// Whether there is a column of exactly this name.
     [[nodiscard]] bool has(std::string_view name) const noexcept;
@@ -39,7 +39,7 @@ public:
     [[nodiscard]] T get(std::size_t index) const {
         static constexpr detail::field into = detail::field_for<T>();
         const detail::cell value = cell_at(index);
-        const column& from = columns()[index];
+        const column& from = columns_[index];
         if (!codec<T>::accepts(from.type)) detail::throw_type_mismatch(from, into);
         try {
             return detail::decode_cell<T>(value, from.type);
@@ -57,10 +57,15 @@ private:
 
     [[nodiscard]] const detail::column_set& column_set() const;
     [[nodiscard]] std::size_t index_of(std::string_view name) const { return column_set().index_of(name); }
-    [[nodiscard]] detail::cell cell_at(std::size_t index) const;
+    [[nodiscard]] detail::cell cell_at(std::size_t index) const {
+        if (index >= cells_.size()) [[unlikely]]
+            column_set().throw_no_column(index);
+        return cells_[index];
+    }
 
     detail::ref<const detail::page> page_;
-    std::vector<detail::cell> cells_;
+    const column* columns_ = nullptr;  ///< Those of the page.
+    std::vector<detail::cell, detail::block_allocator<detail::cell>> cells_;
 };
 
 }  // namespace cql

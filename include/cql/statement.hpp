@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include <cql/detail/binding.hpp>
+#include <cql/detail/shared_bytes.hpp>
 #include <cql/options.hpp>
 
 namespace cql {
@@ -20,7 +21,7 @@ struct statement_body {
     void keep_bind_error();
 
     ref<const bind_target> target;
-    byte_buffer values;  ///< Encoded for `target`.
+    shared_bytes values;  ///< Encoded for `target`.
     ref<const statement_text> text;
     std::shared_ptr<const error> bind_error;
 };
@@ -58,7 +59,8 @@ private:
         options_ = defaults;
         options_.asks_for_page = false;
         try {
-            detail::encode_values(*body_.target, body_.values, values...);
+            body_.values.assign(
+                [&](byte_writer& out) { detail::encode_values(*body_.target, out, values...); });
         } catch (...) {
             body_.keep_bind_error();
         }

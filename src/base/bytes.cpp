@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cql/detail/bytes.hpp>
 #include <cql/error.hpp>

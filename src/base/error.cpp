@@ -1,7 +1,7 @@
 #include <optional>
 #include <ostream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cql/error.hpp>
 

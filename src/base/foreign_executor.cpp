@@ -27,6 +27,9 @@ public:
     /// It is never `current()`.
     void at_turn_end(task& work) noexcept override { work.run(); }
 
+    void summon() noexcept override {
+        if (loop_) loop_->summon();
+    }
     void wait(wakeup& event, std::optional<std::chrono::nanoseconds> limit) override {
         loop_ ? loop_->wait(event, limit) : event.sleep(limit);
     }

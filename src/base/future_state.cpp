@@ -18,6 +18,8 @@ constinit mark abandoned_object;
 /// A blocked thread. It and the producer each hold a reference, so either may finish first.
 class sleeper final : public ref_counted, public task, public wakeup {
 public:
+    explicit sleeper(executor* home) noexcept : home_{home} {}
+
     bool signalled() override {
         const std::lock_guard lock{mutex_};
         return signalled_;
@@ -46,9 +48,12 @@ public:
             signalled_ = true;
         }
         changed_.notify_one();
+        // The thread may be running its own loop, and would not notice.
+        if (home_ && home_ != executor::current()) home_->summon();
     }
 
 private:
+    const ref<executor> home_;
     std::mutex mutex_;
     std::condition_variable changed_;
     bool signalled_ = false;
@@ -139,7 +144,7 @@ std::optional<error> future_state_base::wait(std::optional<std::chrono::nanoseco
                      outcome::unknown};
     }
 
-    const auto waiting = make_ref<sleeper>();
+    const auto waiting = make_ref<sleeper>(loop);
     sleeper* const producers_share = ref<sleeper>{waiting}.detach();
     const auto withdraw = [&] {
         task* attached = producers_share;
@@ -147,7 +152,7 @@ std::optional<error> future_state_base::wait(std::optional<std::chrono::nanoseco
             intrusive_ptr_release(producers_share);
         }
     };
-    if (!attach(*producers_share)) {
+    if (!set_next(*producers_share)) {
         intrusive_ptr_release(producers_share);
         return std::nullopt;
     }

@@ -1,7 +1,7 @@
 #include <ostream>
 
 #include <arpa/inet.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cql/inet.hpp>
 

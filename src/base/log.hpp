@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace spdlog {
 class logger;
@@ -32,21 +32,28 @@ public:
 
     template <class... Args>
     void debug(fmt::format_string<Args...> format, Args&&... args) const noexcept {
-        write(level::debug, format, fmt::make_format_args(args...));
+        write(level::debug, text_of(format), fmt::make_format_args(args...));
     }
     template <class... Args>
     void info(fmt::format_string<Args...> format, Args&&... args) const noexcept {
-        write(level::info, format, fmt::make_format_args(args...));
+        write(level::info, text_of(format), fmt::make_format_args(args...));
     }
     template <class... Args>
     void warn(fmt::format_string<Args...> format, Args&&... args) const noexcept {
-        write(level::warn, format, fmt::make_format_args(args...));
+        write(level::warn, text_of(format), fmt::make_format_args(args...));
     }
 
 private:
     enum class level { debug, info, warn };
     class rate_limit;
 
+    static fmt::string_view text_of(const auto& format) noexcept {
+#if FMT_VERSION >= 100000
+        return format.get();
+#else
+        return format;
+#endif
+    }
     void write(level severity, fmt::string_view format, fmt::format_args args) const noexcept;
 
     std::shared_ptr<spdlog::logger> sink_;

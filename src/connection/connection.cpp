@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/durations.hpp"
 #include "connection/handshake.hpp"
@@ -94,6 +94,17 @@ void connection::call(protocol::opcode kind, bytes_view body, io::duration timeo
     pending->stream = send(*pending, kind, 0, [&](byte_buffer& out) { out.append(body); });
 }
 
+protocol::stream_id connection::send_large(exchange& receiver, protocol::opcode kind, std::uint8_t flags,
+                                           bytes_view around, std::size_t gap, const shared_bytes& values) {
+    const protocol::stream_id id = streams_.take(receiver, kind);
+    flush();
+    large_ = std::make_unique<protocol::large_frame>(
+        protocol::frame_header{static_cast<std::uint8_t>(version()), flags, id, kind}, around, gap, values,
+        writer_.segments());
+    flush();
+    return id;
+}
+
 void connection::arrange_flush() {
     if (writer_.size() >= flush_size) return flush();
     flush_due_ = this;
@@ -106,17 +117,33 @@ void connection::run() noexcept {
 }
 
 void connection::flush() {
-    if (is_closed() || writer_.size() == 0) return;
-    line_.stream().write(writer_.finish());
-    writer_.clear();
-    congested_ = line_.stream().backlog() > max_backlog;
+    if (is_closed() || (writer_.size() == 0 && !large_)) return;
+    write_large();
+    if (!large_ && writer_.size() != 0) {
+        line_.stream().write(writer_.finish());
+        writer_.clear();
+    }
+    congested_ = large_ || line_.stream().backlog() > max_backlog;
     if (first_unanswered_write_ || state_ == state::opening) return;
     first_unanswered_write_ = loop_.recent_time();
     if (!probing_ && next_probe() < timer_.due()) loop_.schedule(timer_, next_probe());
 }
 
+/// Writes pieces until the network leaves some of one, after which `on_drained` will come.
+void connection::write_large() {
+    while (large_ && line_.stream().backlog() == 0) {
+        line_.stream().write(large_->next_piece());
+        if (large_->remaining() == 0) large_.reset();
+    }
+}
+
+std::size_t connection::unsent() noexcept {
+    return line_.stream().backlog() + (large_ ? large_->remaining() : 0);
+}
+
 void connection::on_drained() {
     congested_ = false;
+    if (large_) flush();
     if (owner_) owner_->on_progress();
 }
 
@@ -124,6 +151,7 @@ void connection::on_read(std::size_t size) {
     const ref<connection> keep{this};
     reader_.commit(size);
     last_read_ = loop_.read_clock();
+    loop_.note_read(size);
     first_unanswered_write_.reset();
     // Told first, so that requests that wait for room go ahead of those that these answers will cause.
     if (owner_) owner_->on_progress();
@@ -246,11 +274,11 @@ void connection::probe() {
     // Any bytes count, either way: on a busy connection this request and its answer may be far behind others.
     call(protocol::opcode::options, {}, settings_.connect_timeout,
          [self = ref<connection>{this}, before = last_read_,
-          unsent = line_.stream().backlog()](const protocol::answer& answer) {
+          unsent = unsent()](const protocol::answer& answer) {
              self->probing_ = false;
              if (self->is_closed()) return;
              const bool is_alive = !std::holds_alternative<error>(answer) || self->last_read_ != before ||
-                                   self->line_.stream().backlog() < unsent;
+                                   self->unsent() < unsent;
              if (is_alive) return self->loop_.schedule(self->timer_, self->next_probe());
              self->fail({errc::connection_lost, "the node did not answer a heartbeat", outcome::unknown});
          });
@@ -293,6 +321,7 @@ void connection::close(const error& cause) {
         record_->orphans -= streams_.orphans();
     }
     line_.hang_up();
+    large_.reset();
     login_.reset();
     loop_.read_clock();
     // Whatever ended the connection, it says nothing about requests that were already on their way.

@@ -15,6 +15,7 @@
 #include "protocol/answers.hpp"
 #include "protocol/frame_reader.hpp"
 #include "protocol/frame_writer.hpp"
+#include "protocol/large_frame.hpp"
 
 namespace cql::detail {
 
@@ -97,6 +98,13 @@ public:
         return id;
     }
 
+    /// Whether a request with so many bytes of values is one for `send_large`.
+    [[nodiscard]] bool is_large(std::size_t values) const noexcept {
+        return values >= protocol::large_frame::smallest_values && !writer_.compresses_frames();
+    }
+    /// Like `send`, for a body that is `around` with `values` put in at `gap`. Those are not copied.
+    protocol::stream_id send_large(exchange& receiver, protocol::opcode kind, std::uint8_t flags,
+                                   bytes_view around, std::size_t gap, const shared_bytes& values);
     /// Gives up on an answer. The id stays taken until it comes, so that it reaches no other request.
     void abandon(protocol::stream_id id);
 
@@ -136,6 +144,8 @@ private:
     void arrange_flush();
     void run() noexcept override;
     void flush();
+    void write_large();
+    [[nodiscard]] std::size_t unsent() noexcept;
     void on_timer();
     [[nodiscard]] io::instant next_probe() const noexcept;
     void check_orphans();
@@ -146,6 +156,8 @@ private:
     stream_table streams_;
     protocol::frame_reader reader_;
     protocol::frame_writer writer_;
+    std::unique_ptr<protocol::large_frame>
+        large_;                  ///< On its way out. Other frames wait in `writer_` meanwhile.
     ref<connection> flush_due_;  ///< Itself, while it waits for the end of the turn.
     state state_ = state::opening;
     compression compression_ = compression::none;

@@ -48,7 +48,11 @@ bool reactor::post(detail::task& work) noexcept {
         return true;
     }
     if (lost_in_fork()) return false;
+    summon();
+    return hand_over(work);
+}
 
+bool reactor::hand_over(detail::task& work) noexcept {
     detail::task* newest = handed_over_.load(std::memory_order_relaxed);
     do {
         if (newest == &ended) return false;
@@ -103,17 +107,29 @@ void reactor::run_turn() noexcept {
     stopped_ = is_last;
 
     take_handed_over(is_last ? &ended : nullptr);
+    run_tasks();
+    if (!is_last) return end_turn();
+    if (last_) std::exchange(last_, nullptr)();
+    shut_down();
+}
+
+void reactor::run_turn_with(detail::task& work) noexcept {
+    turn_requested_ = true;
+    posted_.push(work);
+    run_tasks();
+    end_turn();
+}
+
+void reactor::run_tasks() noexcept {
     read_clock();
     posted_.run_all();
     while (turn_end_.first) turn_end_.run_all();
+}
 
-    if (is_last) {
-        if (last_) std::exchange(last_, nullptr)();
-        shut_down();
-        return;
-    }
+void reactor::end_turn() noexcept {
     turn_requested_ = false;
-    if (posted_.first || (stopping_ && offloaded_ == 0)) request_turn();
+    if (posted_.first || (stopping_ && offloaded_ == 0)) return request_turn();
+    if (const std::optional<instant> end = traffic_.end_of_rest()) rest_until(*end);
 }
 
 void reactor::evict() noexcept {

@@ -11,6 +11,7 @@
 #include <cql/expected.hpp>
 
 #include "base/log.hpp"
+#include "io/moderator.hpp"
 #include "io/stream.hpp"
 #include "io/timer.hpp"
 
@@ -29,6 +30,8 @@ public:
     bool post(detail::task& work) noexcept final;
     /// The same for a function, which must not throw.
     bool post(std::function<void()> work);
+    /// The same for a request that is its session's only one, and that may therefore start inside this call.
+    [[nodiscard]] virtual bool post_lone(detail::task& request) noexcept { return post(request); }
     void at_turn_end(detail::task& work) noexcept final;
     void report(const char* kind, std::string_view detail) const noexcept final;
     [[nodiscard]] const detail::logger& log() const noexcept { return log_; }
@@ -41,6 +44,14 @@ public:
     /// The last `read_clock()`, and free to read. Each turn and alarm begins with one.
     [[nodiscard]] instant recent_time() const noexcept { return recent_time_; }
     instant read_clock() noexcept { return recent_time_ = now(); }
+
+    /// To be told of each request that goes out or ends.
+    [[nodiscard]] moderator& traffic() noexcept { return traffic_; }
+    /// To be told of the bytes that bring their answers, after `read_clock`.
+    void note_read(std::size_t bytes) noexcept {
+        traffic_.on_read(bytes, recent_time_);
+        if (traffic_.is_crowded()) request_turn();
+    }
 
     /// Runs `work`, which may take long but must not throw, away from the loop, and then `done` on it. The
     /// loop does not end before that.
@@ -80,6 +91,14 @@ protected:
     /// These two, and every call to a listener or handler, must be made under an `activation`.
     void run_turn() noexcept;
     void on_alarm();
+    /// `post` for another thread, without `summon`.
+    [[nodiscard]] bool hand_over(detail::task& work) noexcept;
+    /// Whether it has no tasks, and has not stopped.
+    [[nodiscard]] bool is_idle() const noexcept {
+        return !turn_requested_ && !stopped_ && !handed_over_.load(std::memory_order_relaxed);
+    }
+    /// Runs a turn that has only `work`, under an `activation`. It must be idle.
+    void run_turn_with(detail::task& work) noexcept;
     /// Has the loop stop and runs its last turns, when nothing else will run again.
     void evict() noexcept;
 
@@ -100,10 +119,14 @@ private:
     virtual void set_alarm(instant due) noexcept = 0;
     /// Runs `work` on another thread, if it can, and destroys it there; then posts `done`.
     virtual void run_elsewhere(std::function<void()> work, std::function<void()> done) = 0;
+    /// May hold the loop up until `end`, if it has a thread to itself.
+    virtual void rest_until(instant /*end*/) noexcept {}
     /// The loop has stopped: let go of its thread and descriptors.
     virtual void shut_down() noexcept = 0;
 
     void request_turn() noexcept;
+    void run_tasks() noexcept;
+    void end_turn() noexcept;
     void take_handed_over(detail::task* replacement) noexcept;
 
     detail::logger log_;
@@ -115,6 +138,7 @@ private:
     std::function<void()> last_;
     std::function<void()> leave_;
     instant recent_time_;
+    moderator traffic_;
     std::size_t offloaded_ = 0;
 
     deadline_queue deadlines_;

@@ -9,6 +9,9 @@
 
 #include <openssl/crypto.h>
 #include <pthread.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 #include <cql/detail/executor.hpp>
 
@@ -28,6 +31,10 @@ ending_threads& endings() {
     static auto* const only = new ending_threads;
     return *only;
 }
+
+/// A loop may be in a handshake when the program exits, so OpenSSL must not take itself apart then. Only the
+/// process's first call of OpenSSL can say so.
+[[maybe_unused]] const int openssl_stays = OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
 
 constinit std::atomic<unsigned> forks{0};
 constinit std::atomic<bool> exiting{false};
@@ -60,6 +67,7 @@ std::thread start_thread(std::function<void()> body) {
         pthread_sigmask(SIG_BLOCK, &asynchronous, nullptr);
 #ifdef __linux__
         pthread_setname_np(pthread_self(), "cqlpp-io");
+        prctl(PR_SET_TIMERSLACK, 1000);  // The usual 50 µs are longer than some of a loop's rests.
 #endif
         body();
     }};
@@ -69,8 +77,6 @@ unsigned fork_depth() noexcept { return forks.load(std::memory_order_relaxed); }
 
 void watch_process() {
     [[maybe_unused]] static const int once = [] {
-        // This has OpenSSL register its own exit handler first, so that it runs after ours.
-        OPENSSL_init_crypto(OPENSSL_INIT_LOAD_CRYPTO_STRINGS, nullptr);
         endings();
         pthread_atfork(join_ending_threads, nullptr, forget_parents_threads);
         return std::atexit([] {

@@ -14,7 +14,7 @@ namespace cql::io {
 /// Has `exit` and `fork` wait, briefly, for the loop threads that are ending. Nobody else joins them, and
 /// they would otherwise run their destructors, OpenSSL's among them, while the process takes itself apart.
 void watch_process();
-/// True once `exit` has done that. OpenSSL is then being cleaned up, although a global object may yet close a
+/// True once `exit` has done that. OpenSSL may then be cleaned up, although a global object may yet close a
 /// session.
 [[nodiscard]] bool is_exiting() noexcept;
 /// Once for each loop thread, before its `end_thread`.

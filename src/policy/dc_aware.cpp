@@ -4,7 +4,7 @@
 #include <optional>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cql/error.hpp>
 #include <cql/load_balancing.hpp>

@@ -1,6 +1,6 @@
 #include "programs/commands.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.hpp"
 

@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/select.h>
 #include <unistd.h>
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "protocol/notation.hpp"
 #include "protocol/server_error.hpp"

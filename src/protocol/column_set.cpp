@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <memory>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cql/codec.hpp>
 #include <cql/detail/page.hpp>
@@ -52,13 +52,10 @@ std::size_t column_set::index_of(std::string_view name) const {
     return *found;
 }
 
-const column& column_set::at(std::size_t index) const {
-    if (index >= columns.size()) {
-        throw_reading(errc::no_such_column,
-                      fmt::format("the result has no column {}; counting from 0, they are {}", index,
-                                  list_names(columns)));
-    }
-    return columns[index];
+void column_set::throw_no_column(std::size_t index) const {
+    throw_reading(
+        errc::no_such_column,
+        fmt::format("the result has no column {}; counting from 0, they are {}", index, list_names(columns)));
 }
 
 const row_plan& column_set::add_plan(std::span<const field> fields) const try {

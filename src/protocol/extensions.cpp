@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cql/error.hpp>
 
@@ -53,7 +53,7 @@ bool is_standard_error(std::int32_t code) noexcept {
 
 template <std::size_t Size>
 byte_reader fixed_cell(byte_reader& in) {
-    const std::byte* const content = in.try_read_cell<Size>();
+    const std::byte* const content = in.try_read_cell(Size);
     if (!content) detail::throw_malformed("a field of a tablet has the wrong size");
     return byte_reader{{content, Size}};
 }

@@ -15,6 +15,15 @@ struct frame_header {
     protocol::opcode opcode = opcode::error;
 };
 
+/// Writes the header up to the size of the body.
+inline void write_frame_start(detail::byte_buffer& out, const frame_header& header) {
+    std::byte* const at = out.extend(frame_header_size - sizeof(std::int32_t));
+    at[0] = std::byte{header.version};
+    at[1] = std::byte{header.flags};
+    detail::store_big_endian(at + 2, header.stream);
+    at[4] = static_cast<std::byte>(header.opcode);
+}
+
 /// One message, which v5 calls an envelope.
 struct frame {
     frame_header header;

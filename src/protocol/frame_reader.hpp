@@ -31,16 +31,25 @@ private:
     std::optional<frame> next_bare();
     std::optional<frame> next_segmented();
     void decompress(frame& packed);
-    void start_large(bytes_view first_part);
     std::optional<frame> finish_large();
+    void add_to_large(bytes_view piece);
+    void start_piece();
+    [[nodiscard]] bool finish_piece();
+    [[nodiscard]] std::span<std::byte> space_in_large();
     [[nodiscard]] bytes_view unread() const noexcept { return input_.view().subspan(consumed_); }
-    [[nodiscard]] bool reads_into_large() const noexcept { return large_size_ != 0 && !segmented_; }
+    [[nodiscard]] bool reads_into_large() const noexcept {
+        return segmented_ ? piece_end_ != 0 : large_size_ != 0;
+    }
 
     detail::byte_buffer input_;
     std::size_t consumed_ = 0;
     bytes_view segment_rest_;           ///< Frames of the current segment that were not returned yet.
     detail::byte_buffer large_;         ///< A frame that is being put together, header included.
     std::size_t large_size_ = 0;        ///< Its full size; 0 when there is none.
+    std::size_t piece_start_ = 0;       ///< Where in it the payload of a segment is being read to.
+    std::size_t piece_end_ = 0;         ///< Behind that one's trailer; 0 when there is none.
+    std::size_t proven_size_ = 0;       ///< Of the large frames that have arrived whole.
+    bool expects_large_ = false;        ///< The last read ended one that no input buffer holds.
     detail::byte_buffer decompressed_;  ///< The last body or segment that was compressed.
     bool segmented_ = false;
     compression compression_ = compression::none;

@@ -16,11 +16,7 @@ public:
     void add(const frame_header& header, std::invocable<detail::byte_buffer&> auto&& write_body) {
         if (segmented_ && out_.size() == segment_start_) out_.extend(header_size(format()));
         const std::size_t start = out_.size();
-        std::byte* const at = out_.extend(frame_header_size - sizeof(std::int32_t));
-        at[0] = std::byte{header.version};
-        at[1] = std::byte{header.flags};
-        detail::store_big_endian(at + 2, header.stream);
-        at[4] = static_cast<std::byte>(header.opcode);
+        write_frame_start(out_, header);
         out_.write_sized([&] { write_body(out_); });
         if (!segmented_) {
             if (compression_ != compression::none) compress_frame(start);
@@ -33,6 +29,14 @@ public:
     void set_compression(compression method) noexcept { compression_ = method; }
     /// Frames added from now on go in v5 segments.
     void start_segments() noexcept;
+
+    /// That of the segments that frames go in, if they do.
+    [[nodiscard]] std::optional<segment_format> segments() const noexcept {
+        return segmented_ ? std::optional{format()} : std::nullopt;
+    }
+    [[nodiscard]] bool compresses_frames() const noexcept {
+        return !segmented_ && compression_ != compression::none;
+    }
 
     [[nodiscard]] std::size_t size() const noexcept { return out_.size(); }
 

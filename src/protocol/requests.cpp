@@ -8,7 +8,7 @@
 
 namespace cql::protocol {
 
-void write_parameters(byte_buffer& out, protocol_version version, const query_parameters& parameters) {
+std::size_t write_parameters(byte_buffer& out, protocol_version version, const query_parameters& parameters) {
     // SERIAL is what the server assumes.
     const bool names_serial = parameters.serial_consistency != consistency::serial;
     const std::uint32_t flags = (parameters.value_count != 0 ? query_flag::values : 0) |
@@ -22,16 +22,16 @@ void write_parameters(byte_buffer& out, protocol_version version, const query_pa
 
     out.write(static_cast<std::uint16_t>(parameters.consistency));
     version >= protocol_version::v5 ? out.write(flags) : out.write(static_cast<std::uint8_t>(flags));
-    if (parameters.value_count != 0) {
-        out.write(parameters.value_count);
-        out.append(parameters.values);
-    }
+    if (parameters.value_count != 0) out.write(parameters.value_count);
+    const std::size_t values_start = out.size();
+    out.append(parameters.values);
     if (parameters.page_size != 0) out.write(parameters.page_size);
     if (!parameters.paging_state.empty()) out.write_cell(parameters.paging_state);
     if (names_serial) out.write(static_cast<std::uint16_t>(parameters.serial_consistency));
     if (parameters.timestamp) out.write(*parameters.timestamp);
     if (!parameters.keyspace.empty()) out.write_string(parameters.keyspace);
     if (parameters.now_in_seconds) out.write(*parameters.now_in_seconds);
+    return values_start;
 }
 
 void write_startup(byte_buffer& out, compression method, const extensions& wanted) {
@@ -59,11 +59,11 @@ void write_query(byte_buffer& out, protocol_version version, std::string_view te
     write_parameters(out, version, parameters);
 }
 
-void write_execute(byte_buffer& out, protocol_version version, bytes_view id,
-                   std::optional<bytes_view> metadata_id, const query_parameters& parameters) {
+std::size_t write_execute(byte_buffer& out, protocol_version version, bytes_view id,
+                          std::optional<bytes_view> metadata_id, const query_parameters& parameters) {
     out.write_short_bytes(id);
     if (metadata_id) out.write_short_bytes(*metadata_id);
-    write_parameters(out, version, parameters);
+    return write_parameters(out, version, parameters);
 }
 
 void write_batch_start(byte_buffer& out, std::uint8_t type, std::uint16_t statements) {

@@ -33,14 +33,16 @@ void write_prepare(detail::byte_buffer& out, protocol_version version, std::stri
 void write_query(detail::byte_buffer& out, protocol_version version, std::string_view text,
                  const query_parameters& parameters);
 /// `metadata_id` must be set, if only to nothing, on just those connections that have such ids.
-void write_execute(detail::byte_buffer& out, protocol_version version, bytes_view id,
-                   std::optional<bytes_view> metadata_id, const query_parameters& parameters);
+/// Returns where in `out` the values start, as `write_parameters` does.
+std::size_t write_execute(detail::byte_buffer& out, protocol_version version, bytes_view id,
+                          std::optional<bytes_view> metadata_id, const query_parameters& parameters);
 
 /// A BATCH is its start, each of its statements, and its parameters, which have no values or paging.
 void write_batch_start(detail::byte_buffer& out, std::uint8_t type, std::uint16_t statements);
 void write_batch_text(detail::byte_buffer& out, std::string_view text);
 void write_batch_prepared(detail::byte_buffer& out, bytes_view id, std::uint16_t value_count,
                           bytes_view values);
-void write_parameters(detail::byte_buffer& out, protocol_version version, const query_parameters& parameters);
+std::size_t write_parameters(detail::byte_buffer& out, protocol_version version,
+                             const query_parameters& parameters);
 
 }  // namespace cql::protocol

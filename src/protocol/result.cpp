@@ -3,15 +3,11 @@
 #include <numeric>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cql/result.hpp>
 
 namespace cql {
-
-std::span<const column> row::columns() const noexcept {
-    return page_ ? page_->columns->columns : std::span<const column>{};
-}
 
 bool row::has(std::string_view name) const noexcept {
     return std::ranges::any_of(columns(), [&](const column& each) { return each.name == name; });
@@ -20,11 +16,6 @@ bool row::has(std::string_view name) const noexcept {
 const detail::column_set& row::column_set() const {
     if (!page_) throw error{errc::no_such_column, "this row was not read from a result, and has no columns"};
     return *page_->columns;
-}
-
-detail::cell row::cell_at(std::size_t index) const {
-    [[maybe_unused]] const column& exists = column_set().at(index);
-    return cells_[index];
 }
 
 std::span<const column> result::columns() const noexcept {

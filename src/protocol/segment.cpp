@@ -2,8 +2,7 @@
 
 #include <array>
 
-#include <libdeflate.h>
-
+#include "base/crc32.hpp"
 #include "protocol/compression.hpp"
 
 // Unlike the rest of the protocol, a segment's header and checksums are little-endian.
@@ -12,7 +11,6 @@ namespace {
 
 constexpr int size_bits = 17;
 constexpr std::size_t header_checksum_size = 3;
-constexpr std::size_t trailer_size = 4;
 
 /// A header is the payload's size, with LZ4 its size uncompressed (0 if it is stored as it is), and then a
 /// flag.
@@ -39,7 +37,7 @@ std::uint32_t header_checksum(bytes_view header) noexcept {
 
 std::uint32_t payload_checksum(bytes_view payload) noexcept {
     constexpr std::uint32_t after_fixed_prefix = 0x44777ED3;  // The CRC-32 of FA 2D 55 CA.
-    return libdeflate_crc32(after_fixed_prefix, payload.data(), payload.size());
+    return detail::crc32(payload, after_fixed_prefix);
 }
 
 std::uint64_t load_little_endian(bytes_view bytes) noexcept {
@@ -55,28 +53,38 @@ void store_little_endian(std::span<std::byte> bytes, std::uint64_t value) noexce
 
 }  // namespace
 
-std::optional<segment> take_segment(bytes_view& input, segment_format format, detail::byte_buffer& scratch) {
+std::optional<segment_header> read_segment_header(bytes_view input, segment_format format) {
     if (input.size() < header_size(format)) return std::nullopt;
-    detail::byte_reader in{input};
-    const bytes_view header = in.take(header_size(format) - header_checksum_size);
-    if (load_little_endian(in.take(header_checksum_size)) != header_checksum(header)) {
+    const bytes_view header = input.first(header_size(format) - header_checksum_size);
+    if (load_little_endian(input.subspan(header.size(), header_checksum_size)) != header_checksum(header))
         detail::throw_malformed("a segment's header does not match its checksum");
-    }
     const std::uint64_t fields = load_little_endian(header);
-    const std::size_t size = fields & max_segment_payload;
-    if (in.remaining() < size + trailer_size) return std::nullopt;
+    return segment_header{
+        .size = fields & max_segment_payload,
+        .full_size = format == segment_format::lz4 ? fields >> size_bits & max_segment_payload : 0,
+        .self_contained = (fields >> flag_position(format) & 1) != 0};
+}
 
-    segment found{in.take(size), (fields >> flag_position(format) & 1) != 0};
-    if (load_little_endian(in.take(trailer_size)) != payload_checksum(found.payload)) {
+bytes_view checked_payload(bytes_view with_trailer) {
+    const bytes_view payload = with_trailer.first(with_trailer.size() - segment_trailer_size);
+    if (load_little_endian(with_trailer.last(segment_trailer_size)) != payload_checksum(payload))
         detail::throw_malformed("a segment's payload does not match its checksum");
-    }
-    if (const std::size_t full_size = fields >> size_bits & max_segment_payload;
-        format == segment_format::lz4 && full_size != 0) {
+    return payload;
+}
+
+std::optional<segment> take_segment(bytes_view& input, segment_format format, detail::byte_buffer& scratch) {
+    const std::optional<segment_header> header = read_segment_header(input, format);
+    if (!header) return std::nullopt;
+    const bytes_view rest = input.subspan(header_size(format));
+    if (rest.size() < header->size + segment_trailer_size) return std::nullopt;
+
+    segment found{checked_payload(rest.first(header->size + segment_trailer_size)), header->self_contained};
+    if (header->full_size != 0) {
         scratch.truncate(0);
-        decompress_lz4_block(found.payload, full_size, scratch);
+        decompress_lz4_block(found.payload, header->full_size, scratch);
         found.payload = scratch.view();
     }
-    input = in.rest();
+    input = rest.subspan(header->size + segment_trailer_size);
     return found;
 }
 
@@ -91,7 +99,7 @@ void seal_segment(detail::byte_buffer& out, std::size_t start, segment_format fo
                                     std::uint64_t{self_contained} << flag_position(format));
     store_little_endian({header.data() + header.size(), header_checksum_size}, header_checksum(header));
     const std::uint32_t checksum = payload_checksum(payload);
-    store_little_endian({out.extend(trailer_size), trailer_size}, checksum);
+    store_little_endian({out.extend(segment_trailer_size), segment_trailer_size}, checksum);
 }
 
 void encode_segment(detail::byte_buffer& out, segment_format format, const segment& content) {

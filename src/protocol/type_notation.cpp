@@ -1,6 +1,6 @@
 #include "protocol/type_notation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "types/class_name.hpp"
 #include "types/native_types.hpp"

@@ -1,5 +1,5 @@
 // The part of a cluster that changes ScyllaDB's shards and tablets.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "server/cluster.hpp"
 #include "server/front/node_server.hpp"

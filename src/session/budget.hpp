@@ -13,7 +13,12 @@ namespace cql::detail {
 /// session has drained. Thread-safe.
 class budget {
 public:
-    enum class verdict : std::uint8_t { granted, exhausted, closed };
+    enum class verdict : std::uint8_t {
+        granted,
+        granted_alone,  ///< Nothing else is held.
+        exhausted,
+        closed
+    };
 
     /// `on_drained` is called once: when it is closed and nothing is held.
     budget(std::size_t limit, std::function<void()> on_drained)
@@ -28,7 +33,7 @@ public:
                 return verdict::exhausted;
         } while (!state_.compare_exchange_weak(seen, seen + bytes, std::memory_order_acquire,
                                                std::memory_order_relaxed));
-        return verdict::granted;
+        return seen == 0 ? verdict::granted_alone : verdict::granted;
     }
 
     /// For a request that already holds some, and turns out to be larger.

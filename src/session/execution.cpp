@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "protocol/notation.hpp"
 #include "session/session_core.hpp"
@@ -119,13 +119,10 @@ void execution::examine_batch() {
 /// Taken once, so that a retry cannot overwrite a later write. The clock is read anew for every write: a time
 /// kept from earlier in the turn could be older than a write of another client that this one must follow.
 void execution::take_timestamp() noexcept {
-    if (rare_ && rare_->timestamp) {
-        timestamp_ = rare_->timestamp->time_since_epoch().count();
-        return;
-    }
+    if (options_.timestamp) return;
     write_clock& clock = worker_.core().timestamps();
     const auto now = worker_.loop().wall_time();
-    timestamp_ = token_ && !traits_.many_partitions ? clock.next(*token_, now) : clock.next(now);
+    options_.timestamp = token_ && !traits_.many_partitions ? clock.next(*token_, now) : clock.next(now);
 }
 
 bool execution::detour() noexcept {
@@ -209,8 +206,8 @@ protocol::stream_id execution::write(attempt& next) noexcept {
     protocol::query_parameters parameters{
         .consistency = consistency_,
         .serial_consistency = options_.serial_consistency.value_or(defaults.serial_consistency),
-        .page_size = traits_.is == kind::write ? 0 : options_.page_size.value_or(defaults.page_size),
-        .timestamp = timestamp_};
+        .page_size = traits_.is == kind::write ? 0 : options_.page_size.value_or(defaults.page_size)};
+    if (traits_.is == kind::write) parameters.timestamp = options_.timestamp->time_since_epoch().count();
     if (rare_) [[unlikely]] {
         if (rare_->custom_payload) flags |= protocol::frame_flag::custom_payload;
         if (rare_->paging_state && !batch_) parameters.paging_state = *rare_->paging_state;
@@ -220,35 +217,43 @@ protocol::stream_id execution::write(attempt& next) noexcept {
     }
 
     using protocol::opcode;
-    return via.send(next,
-                    batch_           ? opcode::batch
-                    : single_.target ? opcode::execute
-                                     : opcode::query,
-                    flags, [&](byte_buffer& out) {
-                        if (rare_ && rare_->custom_payload) [[unlikely]]
-                            protocol::write_bytes_map(out, *rare_->custom_payload);
-                        batch_ ? write_batch(out, via.version(), parameters)
-                               : write_statement(out, next, parameters);
-                    });
+    if (via.is_large(single_.values.size())) [[unlikely]] {
+        byte_buffer around;
+        write_payload(around);
+        const std::size_t gap = write_execute(around, next, parameters);
+        return via.send_large(next, opcode::execute, flags, around.view(), gap, single_.values);
+    }
+    parameters.values = single_.values.view();
+    const opcode verb = batch_ ? opcode::batch : single_.target ? opcode::execute : opcode::query;
+    return via.send(next, verb, flags, [&](byte_buffer& out) {
+        write_payload(out);
+        if (batch_) return write_batch(out, via.version(), parameters);
+        if (!single_.target) return protocol::write_query(out, via.version(), single_.text->text, parameters);
+        write_execute(out, next, parameters);
+    });
 }
 
-void execution::write_statement(byte_buffer& out, attempt& next,
-                                protocol::query_parameters& parameters) noexcept {
+void execution::write_payload(byte_buffer& out) const noexcept {
+    if (rare_ && rare_->custom_payload) [[unlikely]]
+        protocol::write_bytes_map(out, *rare_->custom_payload);
+}
+
+/// Returns where in `out` the values start.
+std::size_t execution::write_execute(byte_buffer& out, attempt& next,
+                                     protocol::query_parameters& parameters) noexcept {
     const protocol_version version = next.via->version();
     const prepared_statement* const bound = target_of(single_);
-    if (!bound) return protocol::write_query(out, version, single_.text->text, parameters);
 
     const prepared_statement::revision& revision = *(next.revision = &bound->current());
     next.expected_columns = revision.columns.get();
     parameters.value_count = static_cast<std::uint16_t>(bound->parameters.size());
-    parameters.values = single_.values.view();
     // Without a metadata id the server cannot tell that ours is stale.
     const bool has_ids = next.via->has_metadata_ids();
     parameters.skip_metadata =
         has_ids && traits_.is == kind::select && next.expected_columns && !revision.metadata_id.empty();
-    protocol::write_execute(out, version, revision.id,
-                            has_ids ? std::optional<bytes_view>{revision.metadata_id} : std::nullopt,
-                            parameters);
+    return protocol::write_execute(out, version, revision.id,
+                                   has_ids ? std::optional<bytes_view>{revision.metadata_id} : std::nullopt,
+                                   parameters);
 }
 
 void execution::write_batch(byte_buffer& out, protocol_version version,

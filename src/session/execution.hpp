@@ -45,7 +45,9 @@ private:
     [[nodiscard]] routing_info route() const noexcept override;
 
     protocol::stream_id write(attempt& next) noexcept override;
-    void write_statement(byte_buffer& out, attempt& next, protocol::query_parameters& parameters) noexcept;
+    void write_payload(byte_buffer& out) const noexcept;
+    std::size_t write_execute(byte_buffer& out, attempt& next,
+                              protocol::query_parameters& parameters) noexcept;
     void write_batch(byte_buffer& out, protocol_version version,
                      const protocol::query_parameters& parameters) const noexcept;
 
@@ -73,7 +75,6 @@ private:
     std::uint64_t preparing_for_ =
         0;  ///< The epoch at which it began to prepare its statements, while it does.
     std::optional<token> token_;
-    std::optional<std::int64_t> timestamp_;
     statement_traits traits_;
     bool sampled_ = false;
     bool newly_prepared_ = false;  ///< Since `examine` last ran.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "session/session_core.hpp"
 
@@ -50,9 +50,10 @@ void job::submit(std::size_t own_size, std::size_t content) noexcept {
     const budget::verdict verdict = core.memory().acquire(bytes);
     if (verdict == budget::verdict::exhausted) [[unlikely]]
         return fail(over_budget(core.values().request_budget));
-    if (verdict == budget::verdict::granted) [[likely]] {
+    if (verdict != budget::verdict::closed) [[likely]] {
         charge_ = bytes;
-        if (worker_.loop().post(*this)) [[likely]]
+        io::reactor& loop = worker_.loop();
+        if (verdict == budget::verdict::granted_alone ? loop.post_lone(*this) : loop.post(*this)) [[likely]]
             return;
     }
     fail(core.closed_error());

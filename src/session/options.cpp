@@ -19,6 +19,7 @@ rare_option_values& option_values::edit_rare() {
 
 void option_values::inherit(const option_values& outer) {
     fill(timeout, outer.timeout);
+    fill(timestamp, outer.timestamp);
     fill(page_size, outer.page_size);
     fill(consistency, outer.consistency);
     fill(serial_consistency, outer.serial_consistency);
@@ -29,7 +30,6 @@ void option_values::inherit(const option_values& outer) {
     rare_option_values& own = edit_rare();
     fill(own.keyspace, outer.rare->keyspace);
     fill(own.paging_state, outer.rare->paging_state);
-    fill(own.timestamp, outer.rare->timestamp);
     fill(own.now, outer.rare->now);
     fill(own.custom_payload, outer.rare->custom_payload);
     fill(own.token, outer.rare->token);

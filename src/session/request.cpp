@@ -55,6 +55,7 @@ void request::send(connection& via, std::optional<io::duration> patience) noexce
     next.stream = write(next);
     ++in_flight_;
     target.count_attempt();
+    loop.traffic().on_send();
 
     const io::instant alarm = patience ? std::min(io::after(next.sent_at, *patience), expiry()) : expiry();
     if (!pending() || due() != alarm) loop.schedule(*this, alarm);

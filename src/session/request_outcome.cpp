@@ -1,7 +1,7 @@
 // What follows an attempt: its answer, a retry, another attempt beside it, or the request's end.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/durations.hpp"
 #include "session/request.hpp"
@@ -38,6 +38,7 @@ connection& request::land(attempt& ended, const error* failure) noexcept {
     const bool is_speculative = ended.sent_as == purpose::speculation;
     --in_flight_;
     target.count_end(latency, failure);
+    worker_.loop().traffic().on_end(latency);
     if (!failure || failure->code() != errc::cancelled) [[likely]] {
         worker_.routes().report(target, latency, failure, is_speculative);
         if (failure && ended.sent_as == purpose::retry && failure->code() != errc::unprepared)

@@ -104,9 +104,9 @@ statement_info session::inspect(statement& query) const {
         .is_write = is_write,
         .is_conditional = traits.conditional,
         .is_idempotent = !may_count && traits.is_idempotent(options.idempotent, core_->values().idempotent),
-        .has_timestamp = options.rare && options.rare->timestamp,
-        .fits_batch = is_write && is_plain && !traits.many_partitions &&
-                      !(own.rare && (own.rare->timestamp || own.rare->keyspace)),
+        .has_timestamp = options.timestamp.has_value(),
+        .fits_batch = is_write && is_plain && !traits.many_partitions && !own.timestamp &&
+                      !(own.rare && own.rare->keyspace),
         .size = part_size(body)};
     if (body.target && !traits.many_partitions)
         info.partition = target_of(body)->token_of(core_->partitioner(), body.values.view());
@@ -117,8 +117,7 @@ std::chrono::system_clock::time_point session::next_timestamp(
     const std::optional<token>& partition) const noexcept {
     const auto wall_time = core_->clock().wall_time();
     detail::write_clock& clock = core_->timestamps();
-    return std::chrono::system_clock::time_point{
-        std::chrono::microseconds{partition ? clock.next(*partition, wall_time) : clock.next(wall_time)}};
+    return partition ? clock.next(*partition, wall_time) : clock.next(wall_time);
 }
 
 std::chrono::steady_clock::time_point session::now() const noexcept { return core_->clock().now(); }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "session/settings.hpp"
@@ -254,6 +254,7 @@ future<void> session_core::close(io::duration grace) {
         closer.set({});
     }
     memory_.close();
+    for (const auto& each : workers_) each->loop().summon();
     if (grace != io::duration::max()) {
         first_loop().post([this, grace] { workers_.front()->later(grace, [this] { shut_down(); }); });
     }

@@ -3,6 +3,7 @@
 #include <array>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/durations.hpp"
 #include "base/text.hpp"
@@ -147,6 +148,7 @@ constexpr std::array keys{
     key<&settings::max_request_size>("max_request_size"),
     key<&settings::requests_per_connection>("requests_per_connection"),
     key<&settings::io_threads>("io_threads"),
+    key<&settings::busy_poll>("busy_poll"),
     key<&settings::slow_query_threshold>("slow_query_threshold"),
     tls_key<&tls_options::ca>("tls_ca"),
     tls_key<&tls_options::certificate>("tls_certificate"),

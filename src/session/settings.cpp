@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "io/asio/asio_runtime.hpp"
@@ -63,8 +63,6 @@ std::vector<contact_point> parse_contact_points(const std::vector<std::string>& 
 }
 
 const char* find_problem(const rare_option_values& options) noexcept {
-    if (options.timestamp && options.timestamp->time_since_epoch().count() < 0)
-        return "the timestamp of a write cannot be before 1970";
     if (options.now && !std::in_range<std::uint32_t>(options.now->time_since_epoch().count())) {
         return "now_in_seconds must lie between 1970 and 2106";
     }
@@ -132,6 +130,9 @@ settings complete_settings(settings given) {
             fmt::format("requests_per_connection must be from 1 to {}", max_requests_per_connection));
     require(given.io_threads > 0 && given.io_threads <= max_io_threads,
             fmt::format("io_threads must be from 1 to {}", max_io_threads));
+    require(given.busy_poll.count() >= 0, "busy_poll cannot be negative");
+    require(given.busy_poll.count() == 0 || !given.runtime,
+            "busy_poll is for the session's own threads, and has no effect with a runtime");
     require(given.keyspace.size() <= max_keyspace_size,
             "the keyspace's name is longer than any server allows");
     require(
@@ -148,7 +149,7 @@ settings complete_settings(settings given) {
     if (!given.retry) given.retry = default_retry();
     if (!given.reconnection) given.reconnection = exponential_reconnection();
     if (!given.speculation) given.speculation = constant_speculation();
-    if (!given.runtime) given.runtime = io::make_asio_runtime();
+    if (!given.runtime) given.runtime = io::make_asio_runtime(given.busy_poll);
     return given;
 }
 

@@ -29,6 +29,8 @@ namespace cql::detail {
     if (options.serial_consistency && !is_serial(*options.serial_consistency)) {
         return "the serial consistency must be serial or local_serial";
     }
+    if (options.timestamp && options.timestamp->time_since_epoch().count() < 0)
+        return "the timestamp of a write cannot be before 1970";
     return options.rare ? find_problem(*options.rare) : nullptr;
 }
 

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cql/batch.hpp>
 
@@ -122,7 +122,7 @@ batch& batch::add(statement write) & {
         body_.parts.emplace_back(std::move(detail::statement_access::body(write)));
     body_.all_idempotent = body_.all_idempotent && own.idempotent.value_or(false);
     body_.some_not_idempotent = body_.some_not_idempotent || !own.idempotent.value_or(true);
-    if (own.rare && (own.rare->timestamp || own.rare->keyspace)) {
+    if (own.timestamp || (own.rare && own.rare->keyspace)) {
         added.bind_error =
             std::make_shared<const error>(errc::invalid_argument,
                                           "a statement in a batch cannot have a timestamp or keyspace option "

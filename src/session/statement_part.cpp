@@ -1,6 +1,6 @@
 #include "session/statement_part.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "session/session_core.hpp"
 
@@ -39,8 +39,7 @@ void adopt(statement_body& part, const ref<const prepared_statement>& fresh) {
             "the types of the statement's markers have changed since its values were bound, as when a table "
             "is dropped and made anew; run the text again, or prepare it again"};
     }
-    part.values.truncate(0);
-    part.text->encode(*fresh, part.values);
+    part.values.assign([&](byte_buffer& out) { part.text->encode(*fresh, out); });
     part.target = fresh;
 }
 

@@ -17,19 +17,20 @@ namespace cql::detail {
 class write_clock {
 public:
     using time_point = std::chrono::system_clock::time_point;
+    using stamp_time = std::chrono::sys_time<std::chrono::microseconds>;
 
-    [[nodiscard]] std::int64_t next(const token& partition, time_point now) noexcept {
+    [[nodiscard]] stamp_time next(const token& partition, time_point now) noexcept {
         const std::int64_t earliest = std::max(microseconds(now), last_unplaced_.load() + 1);
         const std::int64_t stamp = advance(by_token_[partition.prefix() % by_token_.size()], earliest);
         raise(highest_, stamp);
-        return stamp;
+        return stamp_time{std::chrono::microseconds{stamp}};
     }
 
     /// For a write that may touch any partition: later than all before it, and earlier than all after it.
-    [[nodiscard]] std::int64_t next(time_point now) noexcept {
+    [[nodiscard]] stamp_time next(time_point now) noexcept {
         const std::int64_t stamp = advance(highest_, microseconds(now));
         raise(last_unplaced_, stamp);
-        return stamp;
+        return stamp_time{std::chrono::microseconds{stamp}};
     }
 
 private:

@@ -6,7 +6,7 @@
 #include <limits>
 #include <memory>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cql/date.hpp>
 #include <cql/decimal.hpp>

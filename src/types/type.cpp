@@ -2,7 +2,7 @@
 #include <array>
 #include <ostream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cql/error.hpp>
 #include <cql/type.hpp>

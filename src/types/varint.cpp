@@ -2,7 +2,7 @@
 #include <ostream>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cql/varint.hpp>
 

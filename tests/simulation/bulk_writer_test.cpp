@@ -108,7 +108,8 @@ TEST_CASE("a coroutine's loop of adds stores every row") {
 TEST_CASE("a bulk writer has no room while the cluster does not answer") {
     bulk_world w;
     const bool by_bytes = GENERATE(false, true);
-    cql::bulk_writer writer{w.db, by_bytes ? cql::bulk_options{.max_bytes = 10'000} : cql::bulk_options{}};
+    cql::bulk_writer writer{
+        w.db, by_bytes ? cql::bulk_options{.max_bytes = 10'000} : cql::bulk_options{.max_concurrency = 64}};
     w.on_execute(cql::testing::hold{}, std::nullopt);
     int added = 0;
     cql::future<void> room;

@@ -61,8 +61,12 @@ TEST_CASE("large frames pass intact over either TLS version, however the records
     const auto protocol = GENERATE(cql::protocol_version::v4, cql::protocol_version::v5);
     secured s{{.simulation_seed = static_cast<std::uint64_t>(version) + static_cast<std::uint64_t>(protocol),
                .tls = only_version(node_at_first_address(mutual ? root().as_ca() : cql::pem{}), version)}};
-    const auto tls =
+    auto tls =
         mutual ? root().issue("DNS:client").shown(root().as_ca()) : cql::tls_options{.ca = root().as_ca()};
+    tls.customize = [](SSL_CTX& settings) {
+        SSL_CTX_set_mode(&settings, SSL_MODE_ENABLE_PARTIAL_WRITE);
+        SSL_CTX_set_read_ahead(&settings, 1);
+    };
 
     auto connecting = cql::connect(s.config(tls).protocol(protocol));
     for (int stall = 0; stall < 8; ++stall) {
@@ -312,4 +316,10 @@ TEST_CASE("behind an SNI proxy only the proxy is dialled, and every node gets it
     s.cluster.advance(5s);
     check_all_serve(4);
     db.close().get();
+}
+
+// Run by itself, with OPENSSL_CONF naming only-tls-1.3.cnf.
+TEST_CASE("a system that demands TLS 1.3 is not overruled", "[.strict-system]") {
+    const secured s{{.tls = only_version(node_at_first_address({}), TLS1_2_VERSION)}};
+    check_error(s.refusal({.ca = root().as_ca()}), cql::errc::tls_failed, {"version"});
 }

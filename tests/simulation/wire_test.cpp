@@ -1,4 +1,5 @@
 #include <map>
+#include <random>
 #include <set>
 
 #include "simulation/world.hpp"
@@ -108,6 +109,31 @@ TEST_CASE("a node that stops reading holds up only what was written to it") {
     CHECK(std::ranges::count(writes, true, &cql::future<cql::result>::ready) > 80);
     w.cluster.release_held();
     for (auto& each : writes) each.get();
+}
+
+TEST_CASE("a large write that times out half sent leaves the frames behind it whole") {
+    world w{1};
+    const cql::session db =
+        w.connect(w.config()
+                      .protocol(GENERATE(cql::protocol_version::v4, cql::protocol_version::v5))
+                      .compression(GENERATE(cql::compression::none, cql::compression::lz4)));
+    std::string large(3'000'000, ' ');
+    std::ranges::generate(
+        large, [random = std::minstd_rand{}]() mutable { return static_cast<char>('!' + random() % 90); });
+    const cql::prepared insert = db.prepare(insert_text).get();
+    const cql::prepared select = db.prepare("SELECT v FROM ks.t WHERE k = ?").get();
+
+    w.cluster.partition(0);
+    auto before = db.execute(insert.bind(1, "before"));
+    auto given_up = db.execute(insert.bind(2, large).timeout(100ms));
+    auto behind = db.execute(insert.bind(3, large).custom_payload({{"name", cql::blob(5)}}));
+    auto preparing = db.prepare("SELECT k FROM ks.t");
+    check_error(failure_of(std::move(given_up)), cql::errc::timeout);
+    w.cluster.partition(0, false);
+    before.get();
+    behind.get();
+    preparing.get();
+    for (const int k : {2, 3}) CHECK((db.execute(select.bind(k)).get().one<std::string>() == large));
 }
 
 TEST_CASE("every server error arrives with its fields") {

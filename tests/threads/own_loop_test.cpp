@@ -157,6 +157,15 @@ TEST_CASE("any completion token works, on the handler's executor and with its ca
     context.run();
     check_error(ending.value(), cql::errc::cancelled);
     CHECK(!signal.slot().has_handler());
+
+    asio::io_context::strand older_strand{context};
+    bool ran_in_it = false;
+    cql::async(db.capacity(), asio::bind_executor(older_strand, [&](const cql::expected<void>&) {
+                   ran_in_it = older_strand.running_in_this_thread();
+               }));
+    context.restart();
+    context.run();
+    CHECK(ran_in_it);
 }
 
 TEST_CASE("a handler is destroyed with its context, and its future may complete later") {

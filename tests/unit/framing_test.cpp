@@ -7,6 +7,7 @@
 #include "protocol/compression.hpp"
 #include "protocol/frame_reader.hpp"
 #include "protocol/frame_writer.hpp"
+#include "protocol/large_frame.hpp"
 #include "protocol/notation.hpp"
 #include "support/failures.hpp"
 #include "support/vectors.hpp"
@@ -117,6 +118,54 @@ TEST_CASE("no flipped bit of a segment goes unseen") {
             test::failure_of([&] { return decode(damaged, true, method, [] { return SIZE_MAX; }); }),
             cql::errc::malformed_message, {"checksum"});
     }
+}
+
+TEST_CASE("a large frame's pieces are the bytes that it would have as a whole") {
+    const bool segmented = GENERATE(false, true);
+    const std::size_t size = GENERATE(std::size_t{600'000}, 5 * max_segment_payload - frame_header_size - 7,
+                                      5 * max_segment_payload - frame_header_size - 4);
+    blob body(size + 7);
+    std::ranges::generate(
+        body, [random = std::minstd_rand{}]() mutable { return static_cast<std::byte>(random()); });
+    cql::detail::shared_bytes values;
+    values.assign([&](byte_buffer& out) { out.append(std::span{body}.subspan(3, size)); });
+    blob around = body;
+    around.erase(around.begin() + 3, around.end() - 4);
+
+    large_frame pieces{{5, 0, 0, opcode::result},
+                       around,
+                       3,
+                       values,
+                       segmented ? std::optional{segment_format::plain} : std::nullopt};
+    byte_buffer wire;
+    while (pieces.remaining() != 0) wire.append(pieces.next_piece());
+    CHECK((cql::detail::to_blob(wire.view()) == encode({body}, segmented, cql::compression::none)));
+}
+
+TEST_CASE("damage to a segment is seen also where it is read to its place in a large frame") {
+    const blob wire = encode({blob(300'000)}, true, cql::compression::none);
+    const std::size_t second =
+        header_size(segment_format::plain) + max_segment_payload + segment_trailer_size;
+    for (const std::size_t at :
+         {std::size_t{20}, second - 5, second - 1, second, second + 9, wire.size() - 1}) {
+        blob damaged = wire;
+        damaged[at] ^= std::byte{1};
+        test::check_error(test::failure_of([&] {
+                              return decode(damaged, true, cql::compression::none, [] { return 1000U; });
+                          }),
+                          cql::errc::malformed_message, {"checksum"});
+    }
+}
+
+TEST_CASE("a run of frames that an input buffer can hold takes fewer reads than there are frames") {
+    int reads = 0;
+    const auto all = [&] {
+        ++reads;
+        return SIZE_MAX;
+    };
+    const blob wire = encode(std::vector(100, blob(40'000)), false, cql::compression::none);
+    CHECK(decode(wire, false, cql::compression::none, all).size() == 100);
+    CHECK(reads < 50);
 }
 
 TEST_CASE("a length field alone does not make the reader allocate it") {

@@ -243,3 +243,24 @@ TEST_CASE("a copy of borrowed values outlives them, however they nest") {
     CHECK(cql::detail::footprint(copy) >= 400);
     CHECK(cql::detail::footprint(expected) == expected.bytes().size());
 }
+
+TEMPLATE_TEST_CASE("a long list of numbers is converted as a short one is", "", int, std::int64_t, float,
+                   double) {
+    const char* const of = std::floating_point<TestType>
+                               ? (sizeof(TestType) == 4 ? "list<float>" : "list<double>")
+                               : GENERATE("list<int>", "set<bigint>");
+    for (const int size : {15, 16, 32, 101}) {
+        std::vector<TestType> numbers(size);
+        std::iota(numbers.begin(), numbers.end(), TestType{-7});
+        const value one_by_one{type_of(of), std::list<TestType>{numbers.begin(), numbers.end()}};
+        CHECK(to_hex(value{type_of(of), numbers}.bytes()) == to_hex(one_by_one.bytes()));
+        CHECK(one_by_one.as<std::vector<TestType>>() == numbers);
+
+        // The same number of bytes, in which one cell is too short.
+        cql::blob damaged = cql::detail::to_blob(one_by_one.bytes());
+        damaged[7] = std::byte{1};
+        check_error(
+            failure_of([&] { return cql::codec<std::vector<TestType>>::decode(damaged, type_of(of)); }),
+            cql::errc::bad_value);
+    }
+}

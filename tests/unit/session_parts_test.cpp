@@ -2,6 +2,7 @@
 
 #include <cql/session.hpp>
 
+#include "io/moderator.hpp"
 #include "io/timer.hpp"
 #include "session/settings.hpp"
 #include "session/write_clock.hpp"
@@ -126,20 +127,17 @@ TEST_CASE("timestamps rise within a partition without running ahead of the clock
     const auto partition = [](int k) {
         return *cql::token::of(cql::partitioner::murmur3, std::as_bytes(std::span{&k, 1}));
     };
-    const auto stamp_of = [](auto time) {
-        return std::chrono::duration_cast<std::chrono::microseconds>(time.time_since_epoch()).count();
-    };
 
     // Ten million writes a second.
     std::chrono::system_clock::time_point now{1'700'000'000s};
-    std::int64_t furthest_ahead = 0;
+    std::chrono::nanoseconds furthest_ahead{};
     for (int k = 0; k < 100'000; ++k, now += 100ns)
-        furthest_ahead = std::max(furthest_ahead, clock.next(partition(k), now) - stamp_of(now));
-    CHECK(furthest_ahead < 10);
+        furthest_ahead = std::max(furthest_ahead, clock.next(partition(k), now) - now);
+    CHECK(furthest_ahead < 10us);
 
-    const std::int64_t first = clock.next(partition(1), now);
-    const std::int64_t after_step_back = clock.next(partition(1), now - 1h);
-    const std::int64_t unplaced = clock.next(now - 1h);
+    const auto first = clock.next(partition(1), now);
+    const auto after_step_back = clock.next(partition(1), now - 1h);
+    const auto unplaced = clock.next(now - 1h);
     CHECK(after_step_back > first);
     CHECK(unplaced > after_step_back);
     CHECK(clock.next(partition(2), now - 1h) > unplaced);
@@ -165,4 +163,25 @@ TEST_CASE("deadlines fire in order, however they were added and cancelled") {
     queue.fire_until(cql::io::instant{3000ms});
     CHECK(fired == expected);
     CHECK(queue.earliest() > cql::io::instant{3000ms});
+}
+
+TEST_CASE("a loop rests only when that gathers answers, and briefly beside their latency") {
+    const auto rest_after = [](int in_flight, int answers, cql::io::duration latency,
+                               std::size_t bytes = 100) {
+        const cql::io::instant now{1h};
+        cql::io::moderator traffic;
+        for (int i = 0; i < in_flight + answers; ++i) traffic.on_send();
+        traffic.on_read(bytes, now);
+        for (int i = 0; i < answers; ++i) traffic.on_end(i == 0 ? latency : 2 * latency);
+        const cql::io::duration rest = traffic.end_of_rest().value_or(now) - now;
+        CHECK_FALSE(traffic.end_of_rest());
+        return rest;
+    };
+    CHECK(rest_after(64, 2, 400us) == 100us);
+    CHECK(rest_after(1024, 2, 8ms) == 200us);
+    CHECK(rest_after(31, 1, 800us) == 0us);
+    CHECK(rest_after(64, 1, 1s) == 0us);
+    CHECK(rest_after(64, 33, 800us) == 0us);
+    CHECK(rest_after(64, 0, 800us) == 0us);
+    CHECK(rest_after(64, 1, 800us, 100'000) == 0us);
 }

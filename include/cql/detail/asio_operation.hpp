@@ -6,10 +6,8 @@
 #include <type_traits>
 #include <utility>
 
-#include <boost/asio/associated_allocator.hpp>
 #include <boost/asio/associated_cancellation_slot.hpp>
 #include <boost/asio/associated_executor.hpp>
-#include <boost/asio/bind_allocator.hpp>
 #include <boost/asio/execution_context.hpp>
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/post.hpp>
@@ -28,7 +26,7 @@ public:
 
     struct shelf {
         std::mutex mutex;  ///< Held for every use of a handler, or of its executor.
-        std::list<ref<ref_counted>> handlers;
+        std::list<ref<ref_counted>, block_allocator<ref<ref_counted>>> handlers;
         bool is_closed = false;
     };
 
@@ -45,17 +43,27 @@ private:
     }
 };
 
-template <class Handler>
+template <class T, class Handler>
 struct waiting_handler final : ref_counted {
     explicit waiting_handler(Handler own)
         : handler{std::move(own)}, work{boost::asio::get_associated_executor(handler)} {}
 
     Handler handler;
     boost::asio::executor_work_guard<boost::asio::associated_executor_t<Handler>> work;
+    std::optional<expected<T>> outcome;
 };
 
+/// An `io_context::strand` answers no queries.
+boost::asio::execution_context& context_of(const auto& executor) {
+    if constexpr (requires { executor.context(); }) {
+        return executor.context();
+    } else {
+        return boost::asio::query(executor, boost::asio::execution::context);
+    }
+}
+
 template <class T, class Handler>
-void call_handler(Handler& handler, expected<T> outcome) {
+void call_handler(Handler& handler, expected<T>&& outcome) {
     boost::asio::get_associated_cancellation_slot(handler).clear();
     std::move(handler)(std::move(outcome));
 }
@@ -63,24 +71,21 @@ void call_handler(Handler& handler, expected<T> outcome) {
 template <class T, class Handler>
 void complete_on_its_executor(future<T> pending, Handler handler) {
     namespace asio = boost::asio;
-    asio::execution_context& context =
-        asio::query(asio::get_associated_executor(handler), asio::execution::context);
-    const auto shelf = asio::use_service<waiting_handlers>(context).kept;
+    using waiting = waiting_handler<T, Handler>;
+    auto shelf = asio::use_service<waiting_handlers>(context_of(asio::get_associated_executor(handler))).kept;
     std::unique_lock adding{shelf->mutex};
-    const auto place =
-        shelf->handlers.insert(shelf->handlers.end(), make_ref<waiting_handler<Handler>>(std::move(handler)));
+    const auto place = shelf->handlers.insert(shelf->handlers.end(), make_ref<waiting>(std::move(handler)));
     adding.unlock();
 
-    pending.then([shelf, place](expected<T> outcome) {
+    pending.then([shelf = std::move(shelf), place](expected<T>&& outcome) {
         const std::lock_guard lock{shelf->mutex};
         if (shelf->is_closed) return;
-        auto& own = static_cast<waiting_handler<Handler>&>(**place);
-        const auto allocator = asio::get_associated_allocator(own.handler);
-        auto complete = [handler = std::move(own.handler), outcome = std::move(outcome)]() mutable {
-            call_handler(handler, std::move(outcome));
-        };
-        asio::post(own.work.get_executor(), asio::bind_allocator(allocator, std::move(complete)));
+        ref<waiting> own{static_cast<waiting*>(place->detach()), false};
         shelf->handlers.erase(place);
+        own->outcome.emplace(std::move(outcome));
+        const auto executor = own->work.get_executor();
+        asio::post(executor,
+                   [own = std::move(own)] { call_handler(own->handler, *std::move(own->outcome)); });
     });
 }
 
@@ -96,7 +101,8 @@ void start_asio_operation(future<T> pending, Handler handler) {
     }
     // Posting to the executor that stands for "none", or to that of use_future, would start Asio's own
     // threads.
-    if constexpr (std::is_same_v<asio::associated_executor_t<Handler>, asio::system_executor> ||
+    if constexpr (std::is_same_v<asio::associated_executor_t<Handler>,
+                                 asio::associated_executor_t<void (*)()>> ||
                   requires { handler.get_future(); }) {
         pending.then([handler = std::move(handler)](expected<T> outcome) mutable {
             call_handler(handler, std::move(outcome));

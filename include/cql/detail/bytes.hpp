@@ -97,18 +97,30 @@ public:
         return {take(static_cast<std::size_t>(size)).data(), size};
     }
 
-    /// Takes the next cell's `Size` bytes if it has just that many, and otherwise nothing. Unlike
+    /// Takes the next cell's `size` bytes if it has just that many, and otherwise nothing. Unlike
     /// `read_cell`, it lets the processor go on to the cell behind without waiting for this one's length to
     /// load.
-    template <std::size_t Size>
-    [[gnu::always_inline]] const std::byte* try_read_cell() noexcept {
-        constexpr std::size_t total = sizeof(std::int32_t) + Size;
-        if (remaining() < total || load_big_endian<std::uint32_t>(at_) != Size) [[unlikely]]
+    [[gnu::always_inline]] const std::byte* try_read_cell(std::uint32_t size) noexcept {
+        const std::size_t total = sizeof size + size;
+        if (remaining() < total || !starts_with(size)) [[unlikely]]
             return nullptr;
-        return std::exchange(at_, at_ + total) + sizeof(std::int32_t);
+        return std::exchange(at_, at_ + total) + sizeof size;
+    }
+    /// The same for a null.
+    [[gnu::always_inline]] bool try_read_null() noexcept {
+        if (remaining() < sizeof cell::null_size || !starts_with(static_cast<std::uint32_t>(cell::null_size)))
+            return false;
+        at_ += sizeof cell::null_size;
+        return true;
     }
 
 private:
+    /// It swaps `number` and not what it loads, or the compiler would go on with the loaded one.
+    [[nodiscard]] [[gnu::always_inline]] bool starts_with(std::uint32_t number) const noexcept {
+        number = boost::endian::native_to_big(number);
+        return std::memcmp(at_, &number, sizeof number) == 0;
+    }
+
     const std::byte* at_ = nullptr;
     const std::byte* end_ = nullptr;
 };

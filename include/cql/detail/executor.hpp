@@ -49,6 +49,9 @@ public:
     /// Blocks a thread that is not a loop. A simulated loop runs its simulator instead.
     virtual void wait(wakeup& event, std::optional<std::chrono::nanoseconds> limit) { event.sleep(limit); }
 
+    /// Says that the caller counts on the loop to run by itself, which it may have left to a thread in
+    /// `wait`. Any thread may call it.
+    virtual void summon() noexcept {}
     /// True on a thread that the loop needs in order to run, also outside the loop's own calls.
     [[nodiscard]] virtual bool needs_this_thread() const noexcept { return false; }
     /// False for the application's executor behind `future::via`, which nothing may bypass.

@@ -36,11 +36,17 @@ public:
     /// For the producer, once the outcome is stored. The state may be gone when it returns.
     void publish() noexcept;
 
+    /// The same while the state has no consumer yet.
+    void mark_ready() noexcept { next_.store(ready_mark, std::memory_order_relaxed); }
+
+    /// For a consumer that counts on the loop to go on without its blocking.
+    void summon_loop() const noexcept {
+        if (executor* const loop = home(); loop && loop != executor::current()) loop->summon();
+    }
     /// Has `next` run at `publish`. False, and it will not, if that has happened.
     [[nodiscard]] bool attach(task& next) noexcept {
-        task* none = nullptr;
-        return next_.compare_exchange_strong(none, &next, std::memory_order_acq_rel,
-                                             std::memory_order_acquire);
+        summon_loop();
+        return set_next(next);
     }
     /// Has `callback` run on the loop once the state is ready, also if it is by now.
     void attach_callback(task& callback) noexcept;
@@ -83,6 +89,11 @@ private:
     [[nodiscard]] virtual const error* failure() const noexcept = 0;
     /// How that is logged if nobody reads it.
     [[nodiscard]] virtual const char* unread_line() const noexcept { return "nobody read this failure: {}"; }
+    [[nodiscard]] bool set_next(task& next) noexcept {
+        task* none = nullptr;
+        return next_.compare_exchange_strong(none, &next, std::memory_order_acq_rel,
+                                             std::memory_order_acquire);
+    }
     void release() noexcept {
         if (extra_owners_.load(std::memory_order_acquire) == 0 ||
             extra_owners_.fetch_sub(1, std::memory_order_acq_rel) == 0) {

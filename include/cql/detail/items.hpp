@@ -20,6 +20,12 @@ void write_vector_element(byte_buffer& out, bytes_view element, std::size_t widt
 /// Copies numbers of `Width` bytes, which is 4 or 8, between big-endian and the machine's order.
 template <std::size_t Width>
 void copy_swapped(std::byte* to, bytes_view from) noexcept;
+/// The same from the cells of a collection, each with its length. False if one has another length.
+template <std::size_t Width>
+[[nodiscard]] bool copy_from_cells(std::byte* to, bytes_view cells) noexcept;
+/// And to such cells.
+template <std::size_t Width>
+void copy_to_cells(std::byte* cells, bytes_view from) noexcept;
 
 /// Sorts the set or map that `out` holds from `start` on, as the server does: it compares nested and frozen
 /// ones as they come, and hashes them as bytes. A set loses its repeats; a map with some is refused.

@@ -53,8 +53,7 @@ public:
     /// The column of exactly that name, or else the only one that differs in letter case.
     /// Throws `errc::no_such_column`.
     [[nodiscard]] std::size_t index_of(std::string_view name) const;
-    /// Throws `errc::no_such_column`.
-    [[nodiscard]] const column& at(std::size_t index) const;
+    [[noreturn]] void throw_no_column(std::size_t index) const;
 
     const std::vector<column> columns;
     const blob encoded;

@@ -102,9 +102,19 @@ public:
     explicit row_decoder(const page& source) noexcept : page_{&source} {}
 
     void read(byte_reader& in, row& target) const {
-        if (target.page_ != page_) target.page_ = page_;
-        target.cells_.resize(page_->columns->columns.size());
-        for (cell& each : target.cells_) each = in.read_cell();
+        if (target.page_ != page_) {
+            target.cells_.resize(page_->columns->columns.size());
+            target.columns_ = page_->columns->columns.data();
+            target.page_ = page_;
+        }
+        byte_reader next = in;  // A copy can stay in registers.
+        const column* from = target.columns_;
+        for (cell& each : target.cells_) {
+            const auto width = static_cast<std::uint32_t>((from++)->type.width());
+            const std::byte* const usual = width != 0 ? next.try_read_cell(width) : nullptr;
+            each = usual ? cell{usual, static_cast<std::int32_t>(width)} : next.read_cell();
+        }
+        in = next;
     }
 
 private:

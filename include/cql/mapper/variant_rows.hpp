@@ -17,7 +17,7 @@ public:
 
     row_decoder() = default;
     explicit row_decoder(const page& source)
-        : each_{row_decoder<Structs>{source}...}, discriminator_{&source.columns->at(0)} {}
+        : each_{row_decoder<Structs>{source}...}, discriminator_{&source.columns->columns.at(0)} {}
 
     void read(byte_reader& in, std::variant<Structs...>& row) const {
         const std::size_t chosen = find_alternative(in, *discriminator_, names);

@@ -1,6 +1,6 @@
 #include "data/bulk/bulk_core.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/log.hpp"
 
@@ -9,6 +9,9 @@ namespace {
 
 /// Enough that a blocked producer is woken seldom, and that rows of a partition meet.
 constexpr std::size_t bulk_queue_rows = 1024;
+/// The queue also takes the rows of up to so many requests that could be in flight and are not. It then
+/// outlasts a burst of answers, and memory does not vary with the concurrency.
+constexpr std::size_t bulk_spare_rows = 4096;
 /// About what a row costs beyond its values.
 constexpr std::size_t bulk_row_overhead = 256;
 
@@ -70,8 +73,7 @@ bulk_core::bulk_core(const session& db, const bulk_options& options)
       options_{options},
       queue_{db, options.rows_per_batch},
       limit_{options.max_concurrency},
-      rate_{options.rows_per_second},
-      max_waiting_rows_{rate_.small_share(bulk_queue_rows)} {
+      rate_{options.rows_per_second} {
     require_option(options.max_concurrency > 0, "max_concurrency must be at least 1");
     require_option(options.rows_per_batch > 0, "rows_per_batch must be at least 1, which groups nothing");
     require_option(options.retry_for.count() >= 0, "retry_for cannot be negative; zero sends nothing again");
@@ -134,8 +136,8 @@ void bulk_core::wake() {
 void bulk_core::advance(lock held) {
     boost::container::small_vector<request_ptr, 4> to_send;
     std::chrono::nanoseconds rate_wait{};
-    while (!queue_.empty() && in_flight_ < limit_.value() && !awaits_rate_) {
-        const auto now = db_.now();
+    const auto can_send = [this] { return !queue_.empty() && in_flight_ < limit_.value() && !awaits_rate_; };
+    for (const auto now = can_send() ? db_.now() : pacing_clock::time_point{}; can_send();) {
         rate_wait = rate_.wait_at(now);
         awaits_rate_ = rate_wait.count() != 0;
         if (awaits_rate_) break;
@@ -159,8 +161,13 @@ void bulk_core::advance(lock held) {
     for (flush_state* const each : flushed) each->publish();
 }
 
+std::size_t bulk_core::max_waiting_rows() const noexcept {
+    const std::size_t spare = std::min(options_.max_concurrency, bulk_spare_rows);
+    return rate_.small_share(bulk_queue_rows + spare - std::min(in_flight_, spare));
+}
+
 bool bulk_core::has_room() const noexcept {
-    return waiting_rows_ < max_waiting_rows_ && held_bytes_ < options_.max_bytes;
+    return waiting_rows_ < max_waiting_rows() && held_bytes_ < options_.max_bytes;
 }
 
 std::optional<error> bulk_core::too_many_failures() const {
@@ -178,7 +185,7 @@ std::optional<error> bulk_core::too_many_failures() const {
 void bulk_core::wake_producers(decided<void>& out) {
     if (producers_.empty()) return;
     if (const auto refusal = too_many_failures()) return producers_.answer_all(*refusal, out);
-    if (waiting_rows_ <= max_waiting_rows_ / 2 && held_bytes_ <= options_.max_bytes / 4 * 3)
+    if (waiting_rows_ <= max_waiting_rows() / 2 && held_bytes_ <= options_.max_bytes / 4 * 3)
         producers_.answer_all({}, out);
 }
 
@@ -198,24 +205,47 @@ void bulk_core::send(request_ptr request) {
 }
 
 void bulk_core::on_answer(request_ptr request, const expected<result>& answer) {
-    const auto now = db_.now();
-    const auto latency = now - request->sent_at;
-    lock held{mutex_};
-    --in_flight_;
-    if (!answer) return on_failure(std::move(held), std::move(request), answer.error());
+    if (!answer) return on_failure(std::move(request), answer.error());
+    request->was_retried = answer->info().attempts > 1;
+    executor* const here = executor::current();
+    lock held{stored_mutex_};
+    std::vector<request_ptr>& stored = stored_on_[here];
+    stored.push_back(std::move(request));
+    if (stored.size() > 1) return;
+    held.unlock();
+    ready_future<void>(here, {}).then(
+        [self = shared_from_this(), here](const expected<void>&) { self->settle(here); });
+}
 
-    // The session's own retries would otherwise hide an overload.
-    answer->info().attempts > 1 ? limit_.on_overload(request->sent_in)
-                                : limit_.on_success(request->sent_in, latency);
-    for (const bulk_row& row : request->rows) ledger_.store(row.ticket);
-    held_bytes_ -= request->bytes;
+/// Books the writes that one loop has seen stored in its turn. One by one, each would contend with the
+/// producer.
+void bulk_core::settle(const executor* loop) {
+    std::vector<request_ptr> stored;
+    {
+        const lock held{stored_mutex_};
+        stored.swap(stored_on_[loop]);
+    }
+    if (stored.empty()) return;
+    const auto now = db_.now();
+    lock held{mutex_};
+    for (const request_ptr& request : stored) {
+        // The session's own retries would otherwise hide an overload.
+        request->was_retried ? limit_.on_overload(request->sent_in)
+                             : limit_.on_success(request->sent_in, now - request->sent_at);
+        for (const bulk_row& row : request->rows) ledger_.store(row.ticket);
+        held_bytes_ -= request->bytes;
+    }
+    in_flight_ -= stored.size();
     failing_since_.reset();
     last_stored_at_ = now;
     advance(std::move(held));
 }
 
-void bulk_core::on_failure(lock held, request_ptr request, const error& cause) {
+void bulk_core::on_failure(request_ptr request, const error& cause) {
+    settle(executor::current());  // What was stored just before may have ended an outage.
     const auto now = db_.now();
+    lock held{mutex_};
+    --in_flight_;
     request->may_have_run = request->may_have_run || cause.outcome() == outcome::unknown;
     if (signals_overload(cause)) limit_.on_overload(request->sent_in);
     note_outage(*request, cause, now);

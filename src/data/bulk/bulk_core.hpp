@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <mutex>
 
 #include "data/bulk/waiters.hpp"
@@ -27,6 +28,7 @@ private:
     class flush_state;
 
     void advance(lock held);
+    [[nodiscard]] std::size_t max_waiting_rows() const noexcept;
     [[nodiscard]] bool has_room() const noexcept;
     [[nodiscard]] std::optional<error> too_many_failures() const;
     void wake_producers(decided<void>& out);
@@ -34,7 +36,8 @@ private:
 
     void send(request_ptr request);
     void on_answer(request_ptr request, const expected<result>& answer);
-    void on_failure(lock held, request_ptr request, const error& cause);
+    void settle(const executor* loop);
+    void on_failure(request_ptr request, const error& cause);
     void on_pause_over(request_ptr request, const expected<void>& paused);
     void on_rate_allows(const expected<void>& paused);
 
@@ -54,7 +57,6 @@ private:
     write_queue queue_;
     concurrency_limit limit_;
     rate_limiter rate_;
-    const std::size_t max_waiting_rows_;
     std::size_t waiting_rows_ = 0;  ///< In the queue, or in a pause between tries.
     std::size_t held_bytes_ = 0;
     std::size_t in_flight_ = 0;
@@ -64,6 +66,10 @@ private:
     pacing_clock::time_point last_stored_at_;
     waiters<void> producers_;
     std::deque<flush_state*> flushes_;
+
+    std::mutex stored_mutex_;
+    /// Those that wait for `settle`. By loop, so that each loop sends as many more as it has finished.
+    std::map<const executor*, std::vector<request_ptr>> stored_on_;
 };
 
 }  // namespace cql::detail

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "base/crc32.hpp"
 #include "base/text.hpp"
 
 namespace cql::detail {
@@ -62,7 +63,7 @@ std::uint32_t scan_query::hash_query() const {
         const std::optional<bytes_view> bytes = bound.bound_value(index);
         bytes ? content.write_cell(*bytes) : content.write(cell::null_size);
     }
-    return checkpoint_crc(content.view());
+    return crc32(content.view());
 }
 
 statement scan_query::page_of(const ring_span& span, bytes_view paging_state) const {
@@ -87,12 +88,14 @@ std::optional<error> scan_query::find_table_gone(const metadata& cluster) const 
     return find_table_gone(now ? std::optional{now->id} : std::nullopt);
 }
 
+/// The schema tables have one replica, whatever consistency the scan has.
 statement scan_query::table_id_query() const {
     return statement{target_.table->view
                          ? "SELECT id FROM system_schema.views WHERE keyspace_name = ? AND view_name = ?"
                          : "SELECT id FROM system_schema.tables WHERE keyspace_name = ? AND table_name = ?",
                      target_.keyspace, target_.table->name}
-        .idempotent();
+        .idempotent()
+        .consistency(consistency::local_one);
 }
 
 std::optional<error> scan_query::find_table_gone(const std::optional<uuid>& id_now) const {

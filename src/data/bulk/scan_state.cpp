@@ -1,10 +1,10 @@
 #include "data/bulk/scan_state.hpp"
 
 #include <fmt/format.h>
-#include <libdeflate.h>
 
 #include <cql/error.hpp>
 
+#include "base/crc32.hpp"
 #include "base/text.hpp"
 
 namespace cql::detail {
@@ -40,7 +40,7 @@ T take_number(std::string_view& rest, char separator, int base = 10) {
 }
 
 std::string with_checksum(std::string_view text) {
-    return fmt::format("{}:{:08x}", text, checkpoint_crc(as_bytes(text)));
+    return fmt::format("{}:{:08x}", text, crc32(as_bytes(text)));
 }
 
 }  // namespace
@@ -62,10 +62,6 @@ std::string token_text_at(partitioner scheme, std::uint64_t place) {
 std::uint64_t place_of(partitioner scheme, const token& position) noexcept {
     if (scheme == partitioner::murmur3) return position.prefix();
     return position.prefix() >> 63 != 0 ? UINT64_MAX : position.prefix() << 1;
-}
-
-std::uint32_t checkpoint_crc(bytes_view bytes) noexcept {
-    return libdeflate_crc32(0, bytes.data(), bytes.size());
 }
 
 scan_checkpoint scan_state::encode() const {

@@ -56,6 +56,4 @@ struct scan_state {
     std::vector<unread_span> unread;  ///< In order, and apart.
 };
 
-[[nodiscard]] std::uint32_t checkpoint_crc(bytes_view bytes) noexcept;
-
 }  // namespace cql::detail

@@ -31,6 +31,7 @@ struct bulk_request : recycled {
     pacing_clock::time_point sent_at;
     concurrency_limit::round_id sent_in = 0;
     bool may_have_run = false;
+    bool was_retried = false;  ///< By the session, in the try that stored it.
 };
 
 /// A bulk writer's requests that wait to be sent, oldest first. Rows that wait together are grouped.

@@ -47,7 +47,7 @@ public:
     auto on_loop(Function function) {
         return recycling{[self = detail::ref<asio_loop>{this}, strand = attachment_->strand,
                           function = std::move(function)](auto... results) mutable {
-            // The loop's own thread is in the loop all the time.
+            // Whoever runs a context of our own is in the loop all the time.
             if (!strand) return function(std::move(results)...);
             asio::dispatch(*strand, recycling{[self = std::move(self), function = std::move(function),
                                                ... results = std::move(results)]() mutable {
@@ -64,6 +64,7 @@ protected:
     /// Lets go of the context.
     void shut_down() noexcept override;
     void set_alarm(instant due) noexcept override;
+    void wake() noexcept final;
 
 private:
     /// All that must not outlive the context, as the loop may.
@@ -77,7 +78,6 @@ private:
         std::optional<asio::strand<context_executor>> strand;
     };
 
-    void wake() noexcept final;
     void await_alarm(std::uint64_t setting, int extra_polls);
 
     asio::io_context& context_;

@@ -1,13 +1,8 @@
-// The two ways to run on Asio: on threads of our own, and on the application's io_context.
+// Running on threads of our own.
 #include "io/asio/asio_runtime.hpp"
 
-#include <algorithm>
-
-#include <boost/asio/post.hpp>
-
-#include <cql/asio.hpp>
-
 #include "io/asio/asio_loop.hpp"
+#include "io/asio/loop_loan.hpp"
 
 namespace cql::io {
 namespace {
@@ -15,8 +10,8 @@ namespace {
 /// Its context, which holds descriptors, ends with the thread, however long futures keep the loop.
 class threaded_loop final : public asio_loop {
 public:
-    threaded_loop(std::unique_ptr<asio::io_context> own, detail::logger log)
-        : asio_loop{*own, false, std::move(log)}, own_context_{std::move(own)} {}
+    threaded_loop(std::unique_ptr<asio::io_context> own, duration busy_poll, detail::logger log)
+        : asio_loop{*own, false, std::move(log)}, own_context_{std::move(own)}, busy_poll_{busy_poll} {}
     ~threaded_loop() override { asio_loop::shut_down(); }
 
     void start() {
@@ -28,15 +23,67 @@ public:
         if (!lost_in_fork() && !stop_expected_.exchange(true)) expect_thread_end();
     }
 
-private:
-    void run() {
+    bool post_lone(detail::task& request) noexcept override {
+        if (current() || lost_in_fork()) return post(request);
+        loan_.note_lone_request(now());
+        if (!loan_.try_borrow()) return hand_over(request);
+
         const activation on_loop{*this};
-        own_context_->run();
+        const bool starts_here = is_idle();
+        if (starts_here) run_turn_with(request);
+        const bool accepted = starts_here || post(request);
+        loan_.give_back(!is_idle());
+        return accepted;
+    }
+
+    void wait(detail::wakeup& event, std::optional<duration> limit) override {
+        if (limit) {
+            loan_.recall();
+        } else if (loan_.borrow_to_wait(now())) {
+            run_until(event);
+        }
+        event.sleep(limit);
+    }
+
+    void summon() noexcept override {
+        if (!lost_in_fork()) loan_.recall();
+    }
+
+private:
+    /// For a borrower. Like the loop's own thread, it cannot survive a handler that throws.
+    void run_until(detail::wakeup& event) noexcept {
+        while (!event.signalled() && !loan_.is_recalled() && run_one()) {
+        }
+        loan_.give_back(!is_idle() || traffic().in_flight() != 0);
+    }
+
+    void run() {
+        while (run_one()) loan_.lend_if_asked();
+        loan_.end();
+        const activation on_loop{*this};
         own_context_.reset();
         std::unique_lock lock{thread_mutex_};
         std::thread self = std::move(thread_);
         lock.unlock();
         end_thread(std::move(self));
+    }
+
+    /// Waits for one handler, and runs it. False once the loop has ended.
+    bool run_one() {
+        const activation on_loop{*this};
+        if (busy_poll_ != duration::zero()) {
+            for (const instant end = after(now(), busy_poll_); now() < end && !own_context_->stopped();) {
+                if (own_context_->poll_one() != 0) return true;
+            }
+        }
+        return own_context_->run_one() != 0;
+    }
+
+    void rest_until(instant end) noexcept override {
+        // A shorter sleep costs more than it saves.
+        constexpr duration shortest = std::chrono::microseconds{20};
+        if (const duration rest = end - now(); rest >= shortest && busy_poll_ == duration::zero())
+            std::this_thread::sleep_for(rest);
     }
 
     void run_elsewhere(std::function<void()> work, std::function<void()> done) override {
@@ -63,6 +110,8 @@ private:
     }
 
     std::unique_ptr<asio::io_context> own_context_;
+    const duration busy_poll_;
+    loop_loan loan_{[this] { wake(); }};
     std::atomic<bool> stop_expected_{false};
     std::mutex thread_mutex_;
     std::thread thread_;
@@ -70,114 +119,23 @@ private:
 
 class threaded_runtime final : public runtime {
 public:
-    detail::ref<reactor> start_loop(detail::logger log) override {
-        auto loop = detail::make_ref<threaded_loop>(std::make_unique<asio::io_context>(1), std::move(log));
-        loop->start();
-        return loop;
-    }
-};
-
-class attached_loop;
-
-/// Keeps the loops that run on one `io_context`, and ends them if it is destroyed first.
-class tenancy final : public asio::execution_context::service {
-public:
-    // NOLINTNEXTLINE(readability-identifier-naming): Asio looks for this name
-    static inline asio::execution_context::id id;
-
-    explicit tenancy(asio::execution_context& context) : service{context} {}
-
-    void add(detail::ref<attached_loop> loop);
-    void remove(const attached_loop& loop);
-
-private:
-    void shutdown() override;
-
-    std::mutex mutex_;
-    std::vector<detail::ref<attached_loop>> loops_;
-};
-
-class attached_loop final : public asio_loop {
-public:
-    attached_loop(asio::io_context& context, detail::logger log)
-        : asio_loop{context, true, std::move(log)},
-          tenancy_{asio::use_service<tenancy>(static_cast<asio::execution_context&>(context))} {}
-
-    void start() { tenancy_.add(this); }
-    void end_now() noexcept {
-        if (lost_in_fork()) return;  // Its sockets and callbacks are the parent's.
-        const activation on_loop{*this};
-        evict();
-    }
-
-    [[nodiscard]] bool needs_this_thread() const noexcept override {
-        return !ended_ && context().get_executor().running_in_this_thread();
-    }
-
-private:
-    /// Outside the strand, so that it holds nothing up if the context has another thread.
-    void run_elsewhere(std::function<void()> work, std::function<void()> done) override {
-        asio::post(context(), [this, work = std::move(work), done = std::move(done)]() mutable {
-            std::exchange(work, nullptr)();
-            post(std::move(done));
-        });
-    }
-
-    /// With several threads, a read that the poll found can reach the strand behind the alarm. So a loop that
-    /// was held up waits as long again, within reason.
-    void set_alarm(instant due) noexcept override {
-        constexpr duration longest_wait = std::chrono::milliseconds{50};
-        const instant time = now();
-        asio_loop::set_alarm(due < time ? time + std::min(time - due, longest_wait) : due);
-    }
-
-    void shut_down() noexcept override {
-        ended_ = true;
-        tenancy_.remove(*this);  // The turn that is running holds another reference.
-        asio_loop::shut_down();
-    }
-
-    tenancy& tenancy_;
-    std::atomic<bool> ended_{false};
-};
-
-void tenancy::add(detail::ref<attached_loop> loop) {
-    const std::lock_guard lock{mutex_};
-    loops_.push_back(std::move(loop));
-}
-
-void tenancy::remove(const attached_loop& loop) {
-    const std::lock_guard lock{mutex_};
-    std::erase(loops_, &loop);
-}
-
-void tenancy::shutdown() {
-    std::unique_lock lock{mutex_};
-    const std::vector<detail::ref<attached_loop>> remaining = loops_;
-    lock.unlock();
-    for (const auto& each : remaining) each->end_now();
-}
-
-class attached_runtime final : public runtime {
-public:
-    explicit attached_runtime(asio::io_context& context) noexcept : context_{context} {}
+    explicit threaded_runtime(duration busy_poll) noexcept : busy_poll_{busy_poll} {}
 
     detail::ref<reactor> start_loop(detail::logger log) override {
-        auto loop = detail::make_ref<attached_loop>(context_, std::move(log));
+        auto loop = detail::make_ref<threaded_loop>(std::make_unique<asio::io_context>(1), busy_poll_,
+                                                    std::move(log));
         loop->start();
         return loop;
     }
 
 private:
-    asio::io_context& context_;
+    duration busy_poll_;
 };
 
 }  // namespace
 
-std::shared_ptr<runtime> make_asio_runtime() { return std::make_shared<threaded_runtime>(); }
+std::shared_ptr<runtime> make_asio_runtime(duration busy_poll) {
+    return std::make_shared<threaded_runtime>(busy_poll);
+}
 
 }  // namespace cql::io
-
-std::shared_ptr<cql::io::runtime> cql::asio_runtime(boost::asio::io_context& context) {
-    return std::make_shared<io::attached_runtime>(context);
-}

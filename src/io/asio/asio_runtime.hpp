@@ -6,7 +6,7 @@
 
 namespace cql::io {
 
-/// Gives each loop a thread of its own, running Boost.Asio.
-[[nodiscard]] std::shared_ptr<runtime> make_asio_runtime();
+/// Gives each loop a thread of its own, running Boost.Asio. It sleeps only after `busy_poll` without work.
+[[nodiscard]] std::shared_ptr<runtime> make_asio_runtime(duration busy_poll = {});
 
 }  // namespace cql::io

@@ -12,6 +12,13 @@ tcp::endpoint to_asio(const endpoint& where) {
     return {asio::ip::make_address(to_string(where.address)), where.port};
 }
 
+void keep_from_programs(int descriptor) noexcept { ::fcntl(descriptor, F_SETFD, FD_CLOEXEC); }
+
+void open_socket(auto& socket, const tcp::endpoint& address, asio_error& failure) {
+    socket.open(address.protocol(), failure);
+    if (!failure) keep_from_programs(socket.native_handle());
+}
+
 /// A socket with its pending operations, which keep it alive after its `stream` is gone.
 class channel final : public detail::ref_counted {
 public:
@@ -20,8 +27,9 @@ public:
     void connect(const tcp::endpoint& peer, std::uint16_t source_port, stream_listener& listener) {
         listener_ = &listener;
         asio_error refusal;
-        if (source_port != 0 && (socket_.open(peer.protocol(), refusal) ||
-                                 socket_.bind({peer.protocol(), source_port}, refusal))) {
+        open_socket(socket_, peer, refusal);
+        if (!refusal && source_port != 0) socket_.bind({peer.protocol(), source_port}, refusal);
+        if (refusal) {
             return asio::post(socket_.get_executor(),
                               loop_.on_loop([self = share(), refusal] { self->end(refusal); }));
         }
@@ -36,6 +44,7 @@ public:
 
     void start(stream_listener& listener) {
         listener_ = &listener;
+        keep_from_programs(socket_.native_handle());
         tune();
         resume_reading();
     }
@@ -68,8 +77,8 @@ public:
         listener_ = nullptr;
         asio_error ignored;
         // Without the shutdown, a forked child's copy of the descriptor would keep the connection open.
-        std::ignore = socket_.shutdown(tcp::socket::shutdown_both, ignored);
-        std::ignore = socket_.close(ignored);
+        socket_.shutdown(tcp::socket::shutdown_both, ignored);
+        socket_.close(ignored);
     }
 
 private:
@@ -77,9 +86,8 @@ private:
 
     void tune() noexcept {
         asio_error ignored;  // A socket that refuses these is broken, and its first read says so.
-        std::ignore = socket_.set_option(tcp::no_delay{true}, ignored);
-        std::ignore = socket_.non_blocking(true, ignored);
-        ::fcntl(socket_.native_handle(), F_SETFD, FD_CLOEXEC);
+        socket_.set_option(tcp::no_delay{true}, ignored);
+        socket_.non_blocking(true, ignored);
     }
 
     void read() {
@@ -160,19 +168,20 @@ public:
         const tcp::endpoint address = to_asio(local);
         auto& socket = state_->socket;
         asio_error failure;
-        if (socket.open(address.protocol(), failure) ||
-            socket.set_option(tcp::acceptor::reuse_address{true}, failure) || socket.bind(address, failure) ||
-            socket.listen(tcp::acceptor::max_listen_connections, failure)) {
+        open_socket(socket, address, failure);
+        if (!failure) socket.set_option(tcp::acceptor::reuse_address{true}, failure);
+        if (!failure) socket.bind(address, failure);
+        if (!failure) socket.listen(tcp::acceptor::max_listen_connections, failure);
+        if (failure) {
             throw std::system_error{failure.value(), std::system_category(),
                                     "cannot listen on " + to_string(local)};
         }
-        ::fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC);
         accept(state_);
     }
 
     ~asio_acceptor() override {
         asio_error ignored;
-        std::ignore = state_->socket.close(ignored);
+        state_->socket.close(ignored);
     }
 
     [[nodiscard]] endpoint local_endpoint() const override {

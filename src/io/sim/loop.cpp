@@ -1,6 +1,6 @@
 #include "io/sim/loop.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/sim/network.hpp"
 

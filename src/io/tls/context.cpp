@@ -74,8 +74,10 @@ void present(SSL_CTX& settings, const tls_options& options) {
     const std::vector<certificate> chain = own.certificates();
     if (SSL_CTX_use_certificate(&settings, chain.front().get()) != 1)
         own.refuse("is refused: " + take_openssl_error());
-    for (std::size_t next = 1; next < chain.size(); ++next)
-        SSL_CTX_add1_chain_cert(&settings, chain[next].get());
+    for (std::size_t next = 1; next < chain.size(); ++next) {
+        if (SSL_CTX_add1_chain_cert(&settings, chain[next].get()) != 1)
+            own.refuse("is refused: " + take_openssl_error());
+    }
 
     source secret{"key", options.key.empty() ? options.certificate : options.key};
     if (SSL_CTX_use_PrivateKey(&settings, secret.key(options.key_password).get()) != 1 ||
@@ -138,7 +140,9 @@ std::shared_ptr<ssl_ctx_st> context::load() const {
                                       if (!is_exiting()) SSL_CTX_free(unused);
                                   }};
     if (!made) throw error{errc::bad_config, "OpenSSL cannot be set up: " + take_openssl_error()};
-    SSL_CTX_set_min_proto_version(made.get(), TLS1_2_VERSION);
+    // The system's configuration may demand more.
+    if (SSL_CTX_get_min_proto_version(made.get()) < TLS1_2_VERSION)
+        SSL_CTX_set_min_proto_version(made.get(), TLS1_2_VERSION);
     SSL_CTX_set_options(made.get(), SSL_OP_NO_RENEGOTIATION);
 
     if (!options_.certificate.empty()) present(*made, options_);

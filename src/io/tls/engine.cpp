@@ -107,6 +107,9 @@ engine::engine(const std::shared_ptr<ssl_ctx_st>& settings, std::optional<identi
     BIO_set_data(buffers, this);
     BIO_set_init(buffers, 1);
     SSL_set_bio(link_, buffers, buffers);
+    // Whatever `customize` has set: `encrypt` and `has_input` depend on these.
+    SSL_clear_mode(link_, SSL_MODE_ENABLE_PARTIAL_WRITE);
+    SSL_set_read_ahead(link_, 0);
     if (!peer_) {
         SSL_set_accept_state(link_);
         return;

@@ -35,7 +35,12 @@ public:
     /// Takes over the result of the call that made a socket. Throws `std::system_error` if that failed.
     watched_socket(uv_loop& loop, int descriptor) : loop_{loop}, descriptor_{descriptor} {
         if (descriptor < 0) throw std::system_error{last_error()};
-        poll_ = open_handle(uv_poll_init_socket, loop.host(), this, descriptor);
+        try {
+            poll_ = open_handle(uv_poll_init_socket, loop.host(), this, descriptor);
+        } catch (...) {
+            ::close(descriptor);
+            throw;
+        }
     }
     ~watched_socket() override { close(); }
 
@@ -115,6 +120,7 @@ public:
     }
 
     void write(bytes_view bytes) {
+        if (!is_open() || write_failed_) return;
         if (backlog() == 0) bytes = bytes.subspan(send_some(bytes));
         if (bytes.empty() || write_failed_) return;
         unsent_.append(bytes);

@@ -1,6 +1,6 @@
 #include "server/system/system_keyspaces.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "server/engine/schema/table_definition.hpp"
 #include "server/language/parser.hpp"
