@@ -49,8 +49,8 @@ private:
         pending.then([self = shared_from_this(), next](expected<T> value) {
             try {
                 ((*self).*next)(*std::move(value));
-            } catch (const error& failure) {
-                self->done_.set(failure);
+            } catch (...) {
+                self->done_.set(error::from_current_exception());
             }
         });
     }

@@ -187,8 +187,8 @@ void scan_core::on_table_id(const expected<result>& answer) {
     std::optional<error> problem;
     try {
         problem = query_.find_table_gone(answer.value().maybe_one<uuid>());
-    } catch (const error& failure) {
-        problem = failure;
+    } catch (...) {
+        problem = error::from_current_exception();
     }
     decided<next_result> refused;
     lock held{mutex_};
