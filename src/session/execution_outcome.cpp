@@ -57,7 +57,7 @@ void execution::on_result(const attempt& winner, protocol::executed& done, const
     if (!content.info.custom_payload.empty() && via.extensions().tablets) [[unlikely]]
         take_tablet(content.info);
     if (traits_.conditional && via.extensions().is_scylla) [[unlikely]]
-        order_as_cassandra(content, parts(), worker_.core().metadata());
+        order_as_cassandra(content, parts(), worker_.core());
 
     // Only a SELECT's columns are worth remembering: those of a conditional write vary with its outcome.
     if (winner.revision && traits_.is == statement_traits::kind::select && content.columns &&

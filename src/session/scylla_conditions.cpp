@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 
+#include "session/session_core.hpp"
 #include "session/statement_part.hpp"
 #include "types/if_clauses.hpp"
 
@@ -29,13 +30,18 @@ std::map<std::string, std::size_t> rank_tested_columns(std::span<const statement
     return ranks;
 }
 
+bool says_applied(const page& answer) noexcept {
+    const std::byte* const first = byte_reader{answer.cells}.try_read_cell(1);
+    return first && *first != std::byte{0};
+}
+
 }  // namespace
 
-void order_as_cassandra(page& answer, std::span<const statement_body> parts, const metadata& cluster) {
-    if (!answer.columns || answer.columns->columns.empty()) return;
+void order_as_cassandra(page& answer, std::span<const statement_body> parts, const session_core& core) {
+    if (!answer.columns || answer.columns->columns.empty() || says_applied(answer)) return;
     const std::vector<column>& columns = answer.columns->columns;
-    auto ranks =
-        rank_tested_columns(parts, cluster.table(columns.front().keyspace, columns.front().table).get());
+    auto ranks = rank_tested_columns(
+        parts, core.metadata().table(columns.front().keyspace, columns.front().table).get());
     std::vector<std::size_t> order(columns.size() - 1);
     std::iota(order.begin(), order.end(), 1);
     // Those that no clause tests, such as a batch's key, rank 0.

@@ -73,7 +73,7 @@ struct page final : ref_counted {
     bytes_view paging_state;  ///< In `storage`; empty on the last page.
     std::uint32_t row_count = 0;
     bool asked_for_page = false;
-    /// Set if ScyllaDB answered a conditional write: the indexes of the columns behind `[applied]`, in the
+    /// Set if ScyllaDB refused a conditional write: the indexes of the columns behind `[applied]`, in the
     /// order that Cassandra gives them. It has a row for each statement, all null if that found none.
     std::unique_ptr<const std::vector<std::size_t>> scylla_conditions;
     execution_info info;
