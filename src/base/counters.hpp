@@ -7,6 +7,8 @@
 #include <cql/error.hpp>
 #include <cql/latency_histogram.hpp>
 
+#include "base/error_codes.hpp"
+
 namespace cql::detail {
 
 /// A number that one loop changes and any thread reads. With a single writer it needs no locked instruction.
@@ -54,7 +56,7 @@ class error_counter {
 public:
     void add(const error& failure) {
         const std::lock_guard lock{mutex_};
-        ++counts_[static_cast<errc>(failure.code().value())];
+        ++counts_[errc_of(failure)];
     }
 
     /// Adds its counts to `totals`, and returns their sum.

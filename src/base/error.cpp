@@ -5,6 +5,8 @@
 
 #include <cql/error.hpp>
 
+#include "base/error_codes.hpp"
+
 namespace cql {
 namespace {
 
@@ -85,7 +87,7 @@ public:
 
 errc code_of(const server_details& details) noexcept {
     if (details.code < 0 || details.code > UINT16_MAX) return errc::server_error;
-    const auto code = static_cast<errc>(static_cast<std::int32_t>(errc::server_error) + details.code);
+    const errc code = detail::from_wire_code(details.code);
     return describe(code).empty() ? errc::server_error : code;
 }
 

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "base/error_codes.hpp"
 #include "base/text.hpp"
 #include "protocol/requests.hpp"
 
@@ -31,7 +32,7 @@ error first_connection_error(const std::vector<node_failure>& failures,
     const auto telling =
         std::ranges::find_if(failures, [](const node_failure& each) { return is_refusal(each.error); });
     const bool refused = telling != failures.end();
-    const errc code = refused ? static_cast<errc>(telling->error.code().value()) : errc::connect_failed;
+    const errc code = refused ? errc_of(telling->error) : errc::connect_failed;
     return error{code, fmt::format("cannot connect to any contact point{}{}{}",
                                    refused ? "" : "; check that the cluster is running there",
                                    names.empty() ? "" : "; ", names)}

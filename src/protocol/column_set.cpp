@@ -6,6 +6,7 @@
 #include <cql/codec.hpp>
 #include <cql/detail/page.hpp>
 
+#include "base/error_codes.hpp"
 #include "base/text.hpp"
 #include "types/value_rules.hpp"
 
@@ -94,7 +95,7 @@ const row_plan& column_set::add_plan(std::span<const field> fields) const try {
 } catch (const error& reason) {
     if (columns.size() != 1 || !has_fields(columns[0].type)) throw;
     throw_reading(
-        static_cast<errc>(reason.code().value()),
+        errc_of(reason),
         fmt::format("{}. As a row type, a tuple or struct stands for the columns; to read one column "
                     "of a tuple or user type into T, use std::tuple<T>",
                     reason.what()));
@@ -112,8 +113,7 @@ void rethrow_reading(const column& from, const field& into) {
     try {
         throw;
     } catch (const error& reason) {
-        throw_reading(static_cast<errc>(reason.code().value()),
-                      fmt::format("{}: {}", cannot_read(from, into), reason.what()));
+        throw_reading(errc_of(reason), fmt::format("{}: {}", cannot_read(from, into), reason.what()));
     }
 }
 

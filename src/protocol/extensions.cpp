@@ -6,6 +6,7 @@
 
 #include <cql/error.hpp>
 
+#include "base/error_codes.hpp"
 #include "base/text.hpp"
 #include "protocol/constants.hpp"
 
@@ -46,9 +47,8 @@ const char* read_sharding(const string_multimap& supported, extensions& into) {
 
 /// Taken for the rate limit, such a code would hide the error that it stands for.
 bool is_standard_error(std::int32_t code) noexcept {
-    constexpr auto first = static_cast<std::int32_t>(errc::server_error);
-    return code >= 0 && code <= static_cast<std::int32_t>(errc::unprepared) - first &&
-           !to_string(static_cast<errc>(first + code)).empty();
+    return code >= 0 && code <= detail::to_wire_code(errc::unprepared) &&
+           !to_string(detail::from_wire_code(code)).empty();
 }
 
 template <std::size_t Size>

@@ -1,10 +1,11 @@
 #include "server/rejection.hpp"
 
+#include "base/error_codes.hpp"
+
 namespace cql::server {
 
 server_details rejection(errc code, std::string message) {
-    return {.code = static_cast<std::int32_t>(code) - static_cast<std::int32_t>(errc::server_error),
-            .message = std::move(message)};
+    return {.code = detail::to_wire_code(code), .message = std::move(message)};
 }
 
 void reject_formatted(errc code, fmt::string_view format, fmt::format_args args) {

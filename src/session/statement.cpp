@@ -4,6 +4,7 @@
 
 #include <cql/batch.hpp>
 
+#include "base/error_codes.hpp"
 #include "base/text.hpp"
 #include "session/prepared_statement.hpp"
 
@@ -46,10 +47,9 @@ void detail::rethrow_binding(const bind_target& target, std::size_t index, std::
         throw;
     } catch (const error& reason) {
         const column& marker = target.parameters[index];
-        throw error{
-            static_cast<errc>(reason.code().value()),
-            fmt::format("cannot bind value {} ({}) to \"{}\" ({}) of {}.{}: {}", index + 1, type_name(),
-                        marker.name, to_string(marker.type), marker.keyspace, marker.table, reason.what())};
+        throw error{errc_of(reason), fmt::format("cannot bind value {} ({}) to \"{}\" ({}) of {}.{}: {}",
+                                                 index + 1, type_name(), marker.name, to_string(marker.type),
+                                                 marker.keyspace, marker.table, reason.what())};
     }
 }
 

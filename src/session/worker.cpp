@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/durations.hpp"
+#include "base/error_codes.hpp"
 #include "session/session_core.hpp"
 
 namespace cql::detail {
@@ -121,10 +122,9 @@ void worker::report_started() {
         if (each.error.code() == errc::unknown_keyspace) return core_.on_worker_started(each.error);
     }
     const auto refusal = std::ranges::find_if(outages, is_refusal, &node_failure::error);
-    core_.on_worker_started(error{
-        refusal == outages.end() ? errc::connect_failed : static_cast<errc>(refusal->error.code().value()),
-        "found the cluster, but cannot connect to any node that the "
-        "load-balancing policy wants"}
+    core_.on_worker_started(error{refusal == outages.end() ? errc::connect_failed : errc_of(refusal->error),
+                                  "found the cluster, but cannot connect to any node that the "
+                                  "load-balancing policy wants"}
                                 .with_attempts(outages));
 }
 

@@ -4,6 +4,7 @@
 
 #include <cql/value.hpp>
 
+#include "base/error_codes.hpp"
 #include "types/literal.hpp"
 #include "types/value_rules.hpp"
 
@@ -25,9 +26,8 @@ std::string value::to_literal() const { return detail::spell_literal(type_, byte
 
 void value::throw_converting(const error& reason, const std::string& other, bool is_reading) const {
     const std::string own = "a value of type " + to_string(type_);
-    throw error{static_cast<errc>(reason.code().value()),
-                fmt::format("cannot convert {} to {}: {}", is_reading ? own : other, is_reading ? other : own,
-                            reason.what())};
+    throw error{detail::errc_of(reason), fmt::format("cannot convert {} to {}: {}", is_reading ? own : other,
+                                                     is_reading ? other : own, reason.what())};
 }
 
 std::ostream& operator<<(std::ostream& out, const value& any) { return out << any.to_literal(); }

@@ -1,5 +1,6 @@
 #include "server/front/conversation.hpp"
 
+#include "base/error_codes.hpp"
 #include "base/text.hpp"
 #include "protocol/compression.hpp"
 #include "protocol/notation.hpp"
@@ -123,7 +124,7 @@ reply conversation::refuse(const server_details& details) {
     body_.truncate(0);
     // Only after a request that was decoded in full can the error be this one, and its ids be valid.
     bytes_view statement_id;
-    if (details.code == rejection(errc::unprepared, {}).code) {
+    if (details.code == detail::to_wire_code(errc::unprepared)) {
         statement_id =
             request_.kind == request_kind::batch ? node_.first_unknown(request_) : request_.statement_id;
     }

@@ -4,10 +4,10 @@
 
 #include <fmt/format.h>
 
+#include "base/error_codes.hpp"
 #include "base/text.hpp"
 #include "protocol/notation.hpp"
 #include "server/front/scylla.hpp"
-#include "server/rejection.hpp"
 
 namespace cql::server {
 namespace {
@@ -66,15 +66,9 @@ void write_failures(byte_buffer& out, const server_details& details, protocol_ve
     }
 }
 
-/// In unsigned arithmetic, because a fault may name any code.
-errc code_of(const server_details& details) noexcept {
-    return static_cast<errc>(static_cast<std::uint32_t>(details.code) +
-                             static_cast<std::uint32_t>(errc::server_error));
-}
-
 /// Turns an error that is newer than `version` into what Cassandra sends in its place.
 void downgrade(server_details& details, protocol_version version) {
-    errc code = code_of(details);
+    errc code = detail::from_wire_code(details.code);
     if (version < protocol_version::v5 && code == errc::cas_write_unknown) {
         code = errc::write_timeout;
         details.write_type = "CAS";
@@ -83,7 +77,7 @@ void downgrade(server_details& details, protocol_version version) {
         if (code == errc::write_failure) code = errc::write_timeout;
         if (code == errc::function_failure || code == errc::cdc_write_failure) code = errc::invalid_query;
     }
-    if (code != code_of(details)) details.code = rejection(code, {}).code;
+    if (code != detail::from_wire_code(details.code)) details.code = detail::to_wire_code(code);
 }
 
 }  // namespace
@@ -155,11 +149,11 @@ void write_columns(byte_buffer& out, std::span<const column> columns, protocol_v
 void write_error(byte_buffer& out, server_details details, protocol_version version, bytes_view statement_id,
                  const protocol::extensions& agreed) {
     downgrade(details, version);
-    if (code_of(details) == errc::rate_limited && !agreed.rate_limit_code)
-        details.code = rejection(errc::config_error, {}).code;
+    if (details.code == detail::to_wire_code(errc::rate_limited) && !agreed.rate_limit_code)
+        details.code = detail::to_wire_code(errc::config_error);
     out.write(details.code);
     write_message(out, details.message);
-    const errc code = code_of(details);
+    const errc code = detail::from_wire_code(details.code);
     switch (code) {
         case errc::unavailable:
             out.write(static_cast<std::uint16_t>(details.consistency));
