@@ -20,6 +20,9 @@ namespace cql::detail {
 /// The trimmed pieces of `text` between separators, without the empty ones.
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
 
+/// Takes from `rest` what comes before `separator`, or all, and drops the separator.
+std::string_view take_until(std::string_view& rest, char separator) noexcept;
+
 [[nodiscard]] bool is_utf8(std::string_view text) noexcept;
 
 /// `name` in double quotes, so that the server takes it exactly as it is.

@@ -60,6 +60,10 @@ inline constexpr std::uint32_t keyspace = 0x80;
 inline constexpr std::uint32_t now_in_seconds = 0x100;
 }  // namespace query_flag
 
+namespace prepare_flag {
+inline constexpr std::uint32_t keyspace = 0x01;
+}  // namespace prepare_flag
+
 namespace metadata_flag {
 inline constexpr std::uint32_t global_table = 0x01;
 inline constexpr std::uint32_t more_pages = 0x02;

@@ -84,14 +84,18 @@ inet read_address(byte_reader& in) {
     return *address;
 }
 
+void write_address(byte_buffer& out, const inet& address) {
+    out.write(static_cast<std::uint8_t>(address.bytes().size()));
+    out.append(address.bytes());
+}
+
 endpoint read_endpoint(byte_reader& in) {
     const inet address = read_address(in);
     return {address, static_cast<std::uint16_t>(in.read<std::int32_t>())};
 }
 
 void write_endpoint(byte_buffer& out, const endpoint& where) {
-    out.write(static_cast<std::uint8_t>(where.address.bytes().size()));
-    out.append(where.address.bytes());
+    write_address(out, where.address);
     out.write(std::int32_t{where.port});
 }
 

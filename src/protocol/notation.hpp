@@ -32,6 +32,7 @@ void write_bytes_map(byte_buffer& out, const std::map<std::string, blob>& entrie
 
 /// An [inetaddr]: a length byte and the address.
 [[nodiscard]] inet read_address(byte_reader& in);
+void write_address(byte_buffer& out, const inet& address);
 /// An [inet]: an [inetaddr] and an [int] port.
 [[nodiscard]] endpoint read_endpoint(byte_reader& in);
 void write_endpoint(byte_buffer& out, const endpoint& where);

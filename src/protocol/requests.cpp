@@ -47,9 +47,8 @@ void write_register(byte_buffer& out) {
 
 void write_prepare(byte_buffer& out, protocol_version version, std::string_view text,
                    std::string_view keyspace) {
-    constexpr std::uint32_t with_keyspace = 0x01;
     out.write_long_string(text);
-    if (version >= protocol_version::v5) out.write(keyspace.empty() ? 0 : with_keyspace);
+    if (version >= protocol_version::v5) out.write(keyspace.empty() ? 0 : prepare_flag::keyspace);
     if (!keyspace.empty()) out.write_string(keyspace);
 }
 

@@ -19,12 +19,6 @@ statement_traits traits_of(std::string_view text, const std::vector<column>& mar
     return traits;
 }
 
-cell nth_value(bytes_view values, std::size_t index) {
-    byte_reader in{values};
-    for (; index > 0; --index) in.read_cell();
-    return in.read_cell();
-}
-
 /// The key of ScyllaDB's change log is a stream's id, which begins with its token.
 std::optional<token> token_of_stream(bytes_view id) noexcept {
     constexpr std::size_t id_size = 16;

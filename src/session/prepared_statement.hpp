@@ -14,6 +14,13 @@
 
 namespace cql::detail {
 
+/// The cell at `index` of a statement's encoded values.
+[[nodiscard]] inline cell nth_value(bytes_view values, std::size_t index) {
+    byte_reader in{values};
+    for (; index > 0; --index) in.read_cell();
+    return in.read_cell();
+}
+
 /// What tells one prepared statement from another. It only refers to its strings.
 struct statement_key {
     std::string_view text;

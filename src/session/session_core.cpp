@@ -166,11 +166,9 @@ void session_core::announce_membership(const snapshot& before, const snapshot& a
     announce(before, after, node_change::verb::removed);
     announce(after, before, node_change::verb::added);
 
-    const std::vector<node>& earlier = before.ring->nodes();
     for (const node& member : after.ring->nodes()) {
-        const auto same = std::ranges::lower_bound(earlier, member.host_id, {}, &node::host_id);
-        if (same == earlier.end() || same->host_id != member.host_id || same->endpoint == member.endpoint)
-            continue;
+        const node* const same = find_node(before.ring->nodes(), member.host_id);
+        if (!same || same->endpoint == member.endpoint) continue;
         first_loop().log().info("node {} moved to {}", to_string(same->endpoint), to_string(member.endpoint));
         notify(node_change{node_change::verb::moved, member});
     }

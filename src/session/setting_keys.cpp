@@ -93,9 +93,7 @@ std::string spell(const auto& value) { return fmt::to_string(value); }
 std::string spell(std::chrono::nanoseconds value) { return format_duration(value); }
 std::string spell(consistency value) { return to_lower(to_string(value)); }
 std::string spell(protocol_version value) { return fmt::to_string(static_cast<int>(value)); }
-std::string spell(compression value) {
-    return value == compression::none ? "none" : std::string{protocol::compression_name(value)};
-}
+std::string spell(compression value) { return std::string{protocol::compression_name(value)}; }
 std::string spell(tls_verification value) {
     return std::string{verifications.at(static_cast<std::size_t>(value))};
 }

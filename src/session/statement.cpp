@@ -100,9 +100,7 @@ std::optional<bytes_view> statement::bound_value(std::size_t index) const {
         throw error{errc::invalid_argument, fmt::format("there is no value {}: the statement has {} bound",
                                                         index, parameters().size())};
     }
-    detail::byte_reader in{body_.values.view()};
-    for (; index > 0; --index) in.read_cell();
-    const detail::cell found = in.read_cell();
+    const detail::cell found = detail::nth_value(body_.values.view(), index);
     return found.is_null() ? std::nullopt : std::optional{found.bytes()};
 }
 

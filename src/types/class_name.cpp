@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "types/value_rules.hpp"
 
 namespace cql::detail {
 namespace {
@@ -132,9 +133,7 @@ std::string class_of(type_id id) {
 
 /// Inside another type, one that could otherwise be changed in parts is frozen.
 std::string nested_name_of(const type& described) {
-    const type_id id = described.id();
-    const bool has_cells =
-        id == type_id::list || id == type_id::set || id == type_id::map || id == type_id::udt;
+    const bool has_cells = is_collection(described) || described.id() == type_id::udt;
     const std::string name = class_name_of(described);
     return has_cells ? fmt::format("{}FrozenType({})", package, name) : name;
 }

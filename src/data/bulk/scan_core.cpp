@@ -151,12 +151,17 @@ void scan_core::on_page(const fetch& asked, const result& page) {
     advance(std::move(held));
 }
 
+std::optional<std::chrono::nanoseconds> scan_core::pause_after(const error& cause,
+                                                               retry_schedule& tries) const noexcept {
+    return is_transient(cause) ? tries.next_pause(db_.now(), retry_for_) : std::nullopt;
+}
+
 void scan_core::on_failure(fetch asked, const error& cause) {
     // Another version of the server may not take a stored paging state. Without it, rows only come again.
     if (asked.is_from_checkpoint && cause.code() == errc::protocol_error)
         return send({asked.piece, asked.span});
 
-    const auto pause = is_transient(cause) ? asked.tries.next_pause(db_.now(), retry_for_) : std::nullopt;
+    const auto pause = pause_after(cause, asked.tries);
     if (!pause) return report(std::move(asked), query_.find_table_gone(db_.metadata()).value_or(cause));
     db_.after(*pause).then(std::bind_front(&scan_core::on_pause_over, shared_from_this(), std::move(asked)));
 }
@@ -175,9 +180,7 @@ void scan_core::check_end(retry_schedule tries) {
     tries.note_try(db_.now());
     db_.execute(query_.table_id_query())
         .then([self = shared_from_this(), tries](const expected<result>& answer) mutable {
-            const auto pause = !answer && is_transient(answer.error())
-                                   ? tries.next_pause(self->db_.now(), self->retry_for_)
-                                   : std::nullopt;
+            const auto pause = answer ? std::nullopt : self->pause_after(answer.error(), tries);
             if (!pause) return self->on_table_id(answer);
             self->db_.after(*pause).then([self, tries](const expected<void>&) { self->check_end(tries); });
         });

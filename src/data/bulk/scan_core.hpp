@@ -64,6 +64,9 @@ private:
     void send(fetch next);
     void on_answer(fetch asked, const expected<result>& answer);
     void on_page(const fetch& asked, const result& page);
+    /// None if the request is not to be tried again.
+    [[nodiscard]] std::optional<std::chrono::nanoseconds> pause_after(const error& cause,
+                                                                      retry_schedule& tries) const noexcept;
     void on_failure(fetch asked, const error& cause);
     void on_pause_over(fetch asked, const expected<void>& paused);
     void check_end(retry_schedule tries);

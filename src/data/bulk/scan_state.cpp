@@ -27,16 +27,9 @@ T intact(std::optional<T> part) {
     return *std::move(part);
 }
 
-/// Takes from `rest` what comes before `separator`, or all.
-std::string_view take_field(std::string_view& rest, char separator) {
-    const std::string_view field = rest.substr(0, rest.find(separator));
-    rest.remove_prefix(std::min(field.size() + 1, rest.size()));
-    return field;
-}
-
 template <class T>
 T take_number(std::string_view& rest, char separator, int base = 10) {
-    return intact(parse_integer<T>(take_field(rest, separator), base));
+    return intact(parse_integer<T>(take_until(rest, separator), base));
 }
 
 std::string with_checksum(std::string_view text) {
@@ -78,21 +71,21 @@ scan_state scan_state::decode(const scan_checkpoint& checkpoint) {
     const std::string_view text = trim(checkpoint.text());
     std::string_view rest = text.substr(0, text.rfind(':'));
     const bool checksum_agrees = with_checksum(rest) == text;
-    if (take_field(rest, ':') != checkpoint_mark) refuse_checkpoint("is damaged, or is not a scanner's");
+    if (take_until(rest, ':') != checkpoint_mark) refuse_checkpoint("is damaged, or is not a scanner's");
     if (const auto version = take_number<unsigned>(rest, ':'); version != checkpoint_version) {
         refuse_checkpoint(fmt::format("has version {}, and this release of cqlpp reads only version {}",
                                       version, checkpoint_version));
     }
     if (!checksum_agrees) refuse_checkpoint("is damaged");
 
-    scan_state state{.scan = {.table_id = intact(uuid::parse(take_field(rest, ':'))),
+    scan_state state{.scan = {.table_id = intact(uuid::parse(take_until(rest, ':'))),
                               .query_hash = take_number<std::uint32_t>(rest, ':', 16),
                               .part = take_number<std::uint32_t>(rest, '/'),
                               .parts = take_number<std::uint32_t>(rest, ':')},
                      .rows = take_number<std::uint64_t>(rest, ':')};
     if (state.scan.part >= state.scan.parts) refuse_checkpoint("is damaged");
     for (ring_span left = state.whole(); !rest.empty();) {
-        std::string_view entry = take_field(rest, ',');
+        std::string_view entry = take_until(rest, ',');
         const ring_span span{take_number<std::uint64_t>(entry, '-', 16),
                              take_number<std::uint64_t>(entry, '@', 16)};
         // The server would take an empty or backward range for one that wraps around.

@@ -99,7 +99,7 @@ reply conversation::log_in(bytes_view response) {
 }
 
 compression conversation::compression_for(std::string_view name) const {
-    const std::optional<cql::compression> named = protocol::compression_named(detail::to_lower(name));
+    const std::optional<cql::compression> named = protocol::compression_named(name);
     if (!named || named == cql::compression::none || !options_.offers_compression) {
         reject(errc::protocol_error, "Unknown compression algorithm: {}", name);
     }

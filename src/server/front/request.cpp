@@ -14,7 +14,6 @@ using detail::byte_reader;
 using protocol::opcode;
 
 constexpr std::size_t max_request_size = std::size_t{16} << 20;
-constexpr std::uint32_t prepare_with_keyspace = 0x01;
 
 request_kind kind_of(opcode code) {
     switch (code) {
@@ -147,7 +146,8 @@ void request::decode(const protocol::frame& message, protocol_version spoken, cq
         read_parameters(in, *this);
     } else if (kind == request_kind::prepare) {
         text = read_text(in);
-        if (is_v5 && (in.read<std::uint32_t>() & prepare_with_keyspace)) keyspace = in.read_string();
+        if (is_v5 && (in.read<std::uint32_t>() & protocol::prepare_flag::keyspace))
+            keyspace = in.read_string();
     }
 }
 

@@ -60,8 +60,7 @@ void write_failures(byte_buffer& out, const server_details& details, protocol_ve
     }
     write_count(out, details.failures.size());
     for (const auto& [address, reason] : details.failures) {
-        out.write(static_cast<std::uint8_t>(address.bytes().size()));
-        out.append(address.bytes());
+        protocol::write_address(out, address);
         out.write(reason);
     }
 }

@@ -5,6 +5,7 @@
 
 #include <cql/type.hpp>
 
+#include "base/text.hpp"
 #include "server/language/ast.hpp"
 #include "server/rejection.hpp"
 
@@ -12,13 +13,6 @@ namespace cql::server {
 namespace {
 
 constexpr std::size_t max_markers = 65'535;
-
-/// Removes the first word of `phrase` and returns it.
-std::string_view take_word(std::string_view& phrase) noexcept {
-    const std::string_view word = phrase.substr(0, phrase.find(' '));
-    phrase.remove_prefix(std::min(word.size() + 1, phrase.size()));
-    return word;
-}
 
 bool starts_character(char byte) noexcept { return (byte & 0xC0) != 0x80; }
 
@@ -52,10 +46,10 @@ cursor::nesting::nesting(cursor& in) : in_{in} {
 lexeme cursor::take() noexcept { return std::exchange(next_, rest_.next()); }
 
 bool cursor::accept(std::string_view phrase) noexcept {
-    if (!next_.matches(take_word(phrase))) return false;
+    if (!next_.matches(detail::take_until(phrase, ' '))) return false;
     detail::lexer ahead = rest_;
     while (!phrase.empty()) {
-        if (!ahead.next().matches(take_word(phrase))) return false;
+        if (!ahead.next().matches(detail::take_until(phrase, ' '))) return false;
     }
     rest_ = ahead;
     take();
@@ -64,7 +58,7 @@ bool cursor::accept(std::string_view phrase) noexcept {
 
 void cursor::expect(std::string_view phrase) {
     while (!phrase.empty()) {
-        const std::string_view word = take_word(phrase);
+        const std::string_view word = detail::take_until(phrase, ' ');
         if (!accept(word)) fail_expecting(fmt::format("'{}'", word));
     }
 }

@@ -13,6 +13,12 @@ namespace {
 
 using role = column_definition::role;
 
+/// For a read of more than one partition.
+void refuse_serial_read(consistency level) {
+    if (is_serial(level))
+        reject_invalid("SERIAL/LOCAL_SERIAL consistency may only be requested for one partition at a time");
+}
+
 /// Empty for the ring's minimum, which no key has: as the start of a range or as its end, it sets no limit.
 std::optional<token> decode_token(partitioner scheme, bytes_view bytes) {
     const std::string digits = bytes.empty() ? "0" : to_string(varint::from_bytes(bytes));
@@ -48,9 +54,7 @@ void scan::read_named_partitions(const visitor& visit) const {
     const execution& call = in_.call;
     const std::vector<key> keys = where_.partition_keys(in_);
     check_combinations(keys.size() * slices_.size());
-    if (keys.size() > 1 && is_serial(call.consistency)) {
-        reject_invalid("SERIAL/LOCAL_SERIAL consistency may only be requested for one partition at a time");
-    }
+    if (keys.size() > 1) refuse_serial_read(call.consistency);
     auto next = keys.begin();
     if (how_.resume)
         next = std::lower_bound(next, keys.end(), how_.resume->partition_key,
@@ -71,9 +75,7 @@ void scan::read_named_partitions(const visitor& visit) const {
 
 void scan::read_all_partitions(const visitor& visit) const {
     const execution& call = in_.call;
-    if (is_serial(call.consistency)) {
-        reject_invalid("SERIAL/LOCAL_SERIAL consistency may only be requested for one partition at a time");
-    }
+    refuse_serial_read(call.consistency);
     if (call.trace) call.trace->note("Computing ranges to query");
     std::optional<token> first;
     std::optional<token> last;
