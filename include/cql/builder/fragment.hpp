@@ -33,7 +33,7 @@ value_kinds kinds_of([[maybe_unused]] const T& given) {
     } else if constexpr (!encodable<T> || one_of<T, std::nullopt_t, std::nullptr_t, unset_t> || keyed<T> ||
                          made_of_fields<T>) {
         return {};
-    } else if constexpr (requires { given.has_value(), *given; }) {
+    } else if constexpr (optional_like<T>) {
         return given.has_value() ? kinds_of(*given) : value_kinds{};
     } else {
         static const value_kinds accepted = value_kinds::of(&codec<T>::accepts);

@@ -25,6 +25,10 @@ template <class Range>
 using element_of =
     typename writable<std::iter_value_t<decltype(std::begin(std::declval<const Range&>()))>>::type;
 
+/// Such as `std::optional`.
+template <class T>
+concept optional_like = requires(const T& maybe) { maybe.has_value(), *maybe; };
+
 template <class T>
 concept pair_like = std::same_as<T, std::pair<typename T::first_type, typename T::second_type>>;
 

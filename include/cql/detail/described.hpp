@@ -14,9 +14,12 @@ namespace cql::detail {
 template <class T>
 concept described = boost::describe::has_describe_members<T>::value;
 
+template <class T>
+using descriptors_of =
+    boost::describe::describe_members<T, boost::describe::mod_any_access | boost::describe::mod_inherited>;
+
 /// The data members of a described type, those of its bases first.
-template <class T, class Descriptors = boost::describe::describe_members<
-                       T, boost::describe::mod_any_access | boost::describe::mod_inherited>>
+template <class T, class Descriptors = descriptors_of<T>>
 struct described_members;
 
 template <class T, template <class...> class List, class... Members>

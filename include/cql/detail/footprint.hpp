@@ -27,7 +27,7 @@ std::size_t footprint(const T& value) noexcept {
         }
     } else if constexpr (one_of<T, const char*, char*>) {
         return value ? std::string_view{value}.size() : 0;
-    } else if constexpr (requires { value.has_value(), *value; }) {
+    } else if constexpr (optional_like<T>) {
         return value.has_value() ? footprint(*value) : 0;
     } else {
         return sizeof value;

@@ -45,10 +45,6 @@ Value pointee(Value Owner::*);
 template <auto Member>
 using member_type = decltype(pointee(Member));
 
-template <class Struct>
-using descriptors_of = boost::describe::describe_members<Struct, boost::describe::mod_any_access |
-                                                                     boost::describe::mod_inherited>;
-
 template <auto>
 struct constant {};
 
@@ -76,10 +72,6 @@ consteval std::string_view member_name() {
                   "cqlpp: this is not a member of the model's struct, or BOOST_DESCRIBE_STRUCT omits it");
     return found;
 }
-
-/// Such as `std::optional`.
-template <class T>
-concept optional_like = requires(const T& maybe) { maybe.has_value(), *maybe; };
 
 template <class T>
 struct unwrap {
