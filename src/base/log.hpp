@@ -19,7 +19,7 @@ namespace cql::detail {
 /// No line may hold a password, a value, a CQL literal or a server's message: log `error::redacted()`.
 class logger {
 public:
-    /// Without a `sink`, warnings and errors go to standard error.
+    /// Without a `sink`, warnings go to standard error.
     explicit logger(std::shared_ptr<spdlog::logger> sink = nullptr, std::string prefix = {});
 
     /// The one format that is never left out, since its line is all that remains of those writes.

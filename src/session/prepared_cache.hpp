@@ -13,7 +13,7 @@ namespace cql::detail {
 /// Thread-safe.
 ///
 /// A table that is dropped and made again keeps its statements' ids, whatever its columns' types now are. So
-/// each change of the schema begins a new epoch, in which a statement is prepared again before its first use.
+/// each ALTER or DROP begins a new epoch, in which a statement is prepared again before its first use.
 class prepared_cache {
 public:
     prepared_cache();

@@ -26,7 +26,7 @@ namespace cql::detail {
 /// The type of the item at `index`. A map's keys and values alternate.
 [[nodiscard]] const type& item_type(const type& of, std::size_t index) noexcept;
 
-/// The items of a value that `has_items`, which are not themselves checked. Only a field can be null, and a
+/// The items of a value that `has_items`, which are not themselves checked. Any of them may be null, and a
 /// tuple or user type has all its fields here, even if its bytes end early.
 [[nodiscard]] std::vector<std::optional<bytes_view>> split_items(const type& of, bytes_view bytes);
 
