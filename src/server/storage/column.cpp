@@ -25,18 +25,14 @@ std::string spell(const type& of, bool multi_cell) {
     return multi_cell ? text : fmt::format("frozen<{}>", text);
 }
 
-bool involves(const type& whole, const std::function<bool(const type&)>& test) {
-    return test(whole) ||
-           std::ranges::any_of(whole.parameters(), [&](const type& part) { return involves(part, test); });
-}
-
 bool involves_duration(const type& whole) {
-    return involves(whole, [](const type& part) { return part.id() == type_id::duration; });
+    return whole.id() == type_id::duration || std::ranges::any_of(whole.parameters(), involves_duration);
 }
 
 bool involves_user_type(const type& whole, std::string_view name) {
-    return involves(whole,
-                    [&](const type& part) { return part.id() == type_id::udt && part.name() == name; });
+    return (whole.id() == type_id::udt && whole.name() == name) ||
+           std::ranges::any_of(whole.parameters(),
+                               [&](const type& part) { return involves_user_type(part, name); });
 }
 
 type with_user_type(const type& whole, const type& user_type) {

@@ -36,8 +36,7 @@ struct column_definition {
     return spell(column.type, column.multi_cell);
 }
 
-/// Whether `whole`, or any type inside it, passes `test`.
-[[nodiscard]] bool involves(const type& whole, const std::function<bool(const type&)>& test);
+/// Whether `whole` is such a type, or has one anywhere inside it.
 [[nodiscard]] bool involves_duration(const type& whole);
 [[nodiscard]] bool involves_user_type(const type& whole, std::string_view name);
 

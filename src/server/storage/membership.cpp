@@ -26,11 +26,10 @@ int quorum_of(int replicas) noexcept { return replicas / 2 + 1; }
 
 }  // namespace
 
-std::size_t membership::join(member added) {
+void membership::join(member added) {
     added.node.index = members_.size();
     members_.push_back(std::move(added));
     forget_ring();
-    return members_.size() - 1;
 }
 
 void membership::leave(std::size_t node) {

@@ -29,8 +29,7 @@ struct member {
 /// A node is known by its index, which is the order of joining and outlasts its leaving.
 class membership {
 public:
-    /// Returns its index.
-    std::size_t join(member added);
+    void join(member added);
     void leave(std::size_t node);
     void move(std::size_t node, const endpoint& address);
 
