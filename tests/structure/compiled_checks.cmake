@@ -1,12 +1,26 @@
 # Checks that are made by compiling: the manual's snippets as part of the build, and each public header alone.
 
+# Writes the C++ blocks of the pages that follow to `output`, in the build folder.
+function(cqlpp_extract_snippets output)
+    set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/extract_snippets.cmake)
+    add_custom_command(OUTPUT ${output}
+        COMMAND ${CMAKE_COMMAND} "-DPAGES=${ARGN}" -DOUTPUT=${output} -P ${script}
+        DEPENDS ${ARGN} ${script}
+        VERBATIM)
+endfunction()
+
+# This page is one program, so it is also run.
+set(first_program ${PROJECT_SOURCE_DIR}/docs/getting-started.md)
+cqlpp_extract_snippets(getting_started.cpp ${first_program})
+add_executable(getting-started ${CMAKE_CURRENT_BINARY_DIR}/getting_started.cpp)
+target_link_libraries(getting-started PRIVATE cqlpp::testing spdlog::spdlog)
+add_test(NAME getting-started COMMAND getting-started)
+set_tests_properties(getting-started PROPERTIES PASS_REGULAR_EXPRESSION "claimed: true.claimed again: false.*after a lost answer: true")
+
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
-set(snippets ${CMAKE_CURRENT_BINARY_DIR}/snippets.cpp)
-add_custom_command(OUTPUT ${snippets}
-    COMMAND ${CMAKE_COMMAND} "-DPAGES=${pages}" -DOUTPUT=${snippets} -P ${CMAKE_CURRENT_LIST_DIR}/extract_snippets.cmake
-    DEPENDS ${pages} ${CMAKE_CURRENT_LIST_DIR}/extract_snippets.cmake
-    VERBATIM)
-add_library(manual-snippets OBJECT ${snippets})
+list(REMOVE_ITEM pages ${first_program})
+cqlpp_extract_snippets(snippets.cpp ${pages})
+add_library(manual-snippets OBJECT ${CMAKE_CURRENT_BINARY_DIR}/snippets.cpp)
 target_link_libraries(manual-snippets PRIVATE cqlpp::testing cqlpp::uv OpenSSL::SSL spdlog::spdlog)
 target_compile_options(manual-snippets PRIVATE -Wno-unused -Wno-unused-parameter)
 
@@ -20,4 +34,4 @@ endforeach()
 add_test(NAME headers-alone COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target headers-alone)
 
 # The linters have no use for generated files.
-set_target_properties(manual-snippets headers-alone PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+set_target_properties(getting-started manual-snippets headers-alone PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
