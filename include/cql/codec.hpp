@@ -4,6 +4,7 @@
 #include <chrono>
 #include <concepts>
 #include <cstdint>
+#include <cstdlib>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -79,6 +80,9 @@ constexpr std::size_t usual_size_of<T> = codec<T>::usual_size;
 /// The type whose codec binds an argument of type `T`: a string literal's is `const char*`.
 template <class T>
 using bound_as = std::decay_t<const T>;
+
+/// Ends a branch that is compiled only once a `static_assert` has failed, so that no other error follows.
+[[noreturn]] inline void refused() noexcept { std::abort(); }
 
 [[noreturn]] void throw_bad_value(const char* reason);
 [[noreturn]] void throw_wrong_size(std::size_t found);

@@ -70,82 +70,98 @@ public:
     template <class... Arguments>
     [[nodiscard]] statement get_statement(const Arguments&... arguments) const {
         using given = traits<Arguments...>;
-        static_assert(given::has_whole_key && given::template has_only<key>,
+        constexpr bool fits = given::has_whole_key && given::template has_only<key>;
+        static_assert(fits,
                       "cqlpp: get() takes the whole primary key and a consistency; for more rows use find()");
-        return keyed_statement<detail::verb::select>(detail::as_clause(arguments)...);
+        return keyed_statement<detail::verb::select, fits>(detail::as_clause(arguments)...);
     }
 
     template <class... Arguments>
     [[nodiscard]] statement find_statement(const Arguments&... arguments) const {
         using given = traits<Arguments...>;
-        static_assert(given::has_partition && given::template has_only<key, range, reversed, limit>,
+        constexpr bool fits = given::has_partition && given::template has_only<key, range, reversed, limit>;
+        static_assert(fits,
                       "cqlpp: find() takes at least the partition key, and then comparisons, cql::reversed, "
                       "cql::limit and a consistency");
         static_assert(given::template count<reversed> == 0 || Model::key_names.size() > Model::partition_size,
                       "cqlpp: cql::reversed needs a clustering key");
-        return keyed_statement<detail::verb::select>(detail::as_clause(arguments)...);
+        return keyed_statement<detail::verb::select, fits>(detail::as_clause(arguments)...);
     }
 
     template <class Struct = row_type, class... Arguments>
     [[nodiscard]] statement insert_statement(const Struct& row, const Arguments&... clauses) const {
-        static_assert(traits<Arguments...>::template has_only<ttl, if_not_exists, write_nulls>,
+        constexpr bool fits = traits<Arguments...>::template has_only<ttl, if_not_exists, write_nulls>;
+        static_assert(fits,
                       "cqlpp: insert() takes a row, and then cql::ttl, cql::if_not_exists, cql::write_nulls "
                       "and a consistency");
         constexpr bool is_mapped = detail::is_alternative<Struct, detail::alternatives_of<row_type>>;
-        if constexpr (is_mapped) {
+        if constexpr (!fits) {
+            detail::refused();
+        } else if constexpr (is_mapped) {
             return row_statement(row, detail::as_clause(clauses)...);
         } else if constexpr (std::same_as<Struct, row_type>) {
             return std::visit([&](const auto& held) { return insert_statement(held, clauses...); }, row);
         } else {
             static_assert(is_mapped, "cqlpp: insert() takes the model's struct, or one of its variant");
+            detail::refused();
         }
     }
 
     template <class... Arguments>
     [[nodiscard]] statement update_statement(const Arguments&... arguments) const {
         using given = traits<Arguments...>;
-        static_assert(given::has_whole_key || given::template count<key> == Model::partition_size,
+        constexpr bool fits =
+            given::changes != 0 && given::template has_only<key, set, set_element, add, subtract, prepend,
+                                                            ttl, condition, if_exists>;
+        constexpr bool has_key = given::has_whole_key || given::template count<key> == Model::partition_size;
+        static_assert(!fits || has_key,
                       "cqlpp: update() needs the whole primary key, or for static columns the partition key");
-        static_assert(given::changes != 0 && given::template has_only<key, set, set_element, add, subtract,
-                                                                      prepend, ttl, condition, if_exists>,
+        static_assert(fits,
                       "cqlpp: update() takes changes such as cql::field<&T::x> = 1, and then cql::ttl, "
                       "cql::only_if(comparison), cql::if_exists and a consistency");
-        return keyed_statement<detail::verb::update>(detail::as_clause(arguments)...);
+        return keyed_statement<detail::verb::update, (fits && has_key)>(detail::as_clause(arguments)...);
     }
 
     template <class... Arguments>
     [[nodiscard]] statement remove_statement(const Arguments&... arguments) const {
         using given = traits<Arguments...>;
-        static_assert(given::has_whole_key && given::template has_only<key, condition, if_exists>,
+        constexpr bool fits = given::has_whole_key && given::template has_only<key, condition, if_exists>;
+        static_assert(fits,
                       "cqlpp: remove() takes the whole primary key, and then cql::only_if(comparison), "
                       "cql::if_exists and a consistency; for more rows use remove_all()");
-        return keyed_statement<detail::verb::remove>(detail::as_clause(arguments)...);
+        return keyed_statement<detail::verb::remove, fits>(detail::as_clause(arguments)...);
     }
 
     template <class... Arguments>
     [[nodiscard]] statement remove_all_statement(const Arguments&... arguments) const {
         using given = traits<Arguments...>;
-        static_assert(given::has_partition && given::template has_only<key, range>,
+        constexpr bool fits = given::has_partition && given::template has_only<key, range>;
+        static_assert(fits,
                       "cqlpp: remove_all() takes at least the partition key, and then comparisons and a "
                       "consistency");
-        return keyed_statement<detail::verb::remove>(detail::as_clause(arguments)...);
+        return keyed_statement<detail::verb::remove, fits>(detail::as_clause(arguments)...);
     }
 
 private:
     [[nodiscard]] const session& db() const noexcept { return operations_->db; }
 
-    template <detail::verb Verb, class... Clauses>
+    /// Unless the call `Fits` its verb, that has been reported, and a second error would only hide it.
+    template <detail::verb Verb, bool Fits, class... Clauses>
     statement keyed_statement(const Clauses&... clauses) const {
         using given = detail::call_traits<Model, Clauses...>;
-        given::check();
-        static constexpr detail::call_shape shape{Verb, given::clauses};
-        using detail::values_of;
-        return bind(
-            operations_->find(shape),
-            std::tuple_cat(values_of<ttl>(clauses...),
-                           values_of<set, set_element, add, subtract, prepend>(clauses...),
-                           values_of<key, range>(clauses...), values_of<condition, limit>(clauses...)),
-            values_of<consistency>(clauses...));
+        if constexpr (Fits) given::check();
+        if constexpr (Fits && given::has_suitable_key()) {
+            static constexpr detail::call_shape shape{Verb, given::clauses};
+            using detail::values_of;
+            return bind(
+                operations_->find(shape),
+                std::tuple_cat(values_of<ttl>(clauses...),
+                               values_of<set, set_element, add, subtract, prepend>(clauses...),
+                               values_of<key, range>(clauses...), values_of<condition, limit>(clauses...)),
+                values_of<consistency>(clauses...));
+        } else {
+            detail::refused();
+        }
     }
 
     template <class Struct, class... Clauses>

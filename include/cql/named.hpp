@@ -40,16 +40,22 @@ template <class T>
 
 /// `named` for each member of a struct listed with `BOOST_DESCRIBE_STRUCT`. Members that no marker asks for
 /// are left out, and `named` values beside it take precedence.
-template <detail::described T>
+template <class T>
 [[nodiscard]] auto fields_of(const T& object) noexcept {
-    using members = detail::described_members<T>;
-    return std::apply(
-        [](const auto&... values) {
-            std::size_t index = 0;
-            return detail::named_values<detail::named_value<std::string_view, decltype(values)>...>{
-                {{members::names[index++], values, true}...}};
-        },
-        members::tie(object));
+    static_assert(detail::described<T>,
+                  "cqlpp: fields_of() takes a struct listed with BOOST_DESCRIBE_STRUCT");
+    if constexpr (detail::described<T>) {
+        using members = detail::described_members<T>;
+        return std::apply(
+            [](const auto&... values) {
+                std::size_t index = 0;
+                return detail::named_values<detail::named_value<std::string_view, decltype(values)>...>{
+                    {{members::names[index++], values, true}...}};
+            },
+            members::tie(object));
+    } else {
+        return detail::named_values<>{};
+    }
 }
 
 }  // namespace cql

@@ -24,7 +24,7 @@ public:
     [[nodiscard]] T one() const& {
         if (page_->row_count != 1 || has_more()) [[unlikely]]
             throw_not_one();
-        T row{};
+        T row = detail::blank_row<T>();
         detail::byte_reader in{page_->cells};
         detail::row_decoder<T>{*page_}.read(in, row);
         return row;

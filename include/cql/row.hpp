@@ -13,10 +13,18 @@ namespace detail {
 template <class T>
 class row_decoder;
 
+/// For a type that cannot be read it is a dummy, so that `check_readable` gives the only error.
 template <class T>
 consteval field field_for(std::string_view name = {}) {
-    static_assert(decodable<T>, "cqlpp: this type cannot be read from a column; give it a cql::codec");
-    return {name, &codec<T>::accepts, &codec<T>::name};
+    if constexpr (decodable<T>) return {name, &codec<T>::accepts, &codec<T>::name};
+    return {name, nullptr, nullptr};
+}
+
+template <class T>
+constexpr void check_readable() noexcept {
+    static_assert(decodable<T>,
+                  "cqlpp: this type cannot be read from a column; list it with BOOST_DESCRIBE_STRUCT if it "
+                  "is a user type, or give it a cql::codec");
 }
 }  // namespace detail
 
@@ -36,20 +44,36 @@ public:
     [[nodiscard]] bytes_view bytes(std::size_t index) const { return cell_at(index).bytes(); }
 
     template <class T>
-    [[nodiscard]] T get(std::size_t index) const {
+    [[nodiscard]] T get(std::size_t index) const& {
+        detail::check_readable<T>();
         static constexpr detail::field into = detail::field_for<T>();
         const detail::cell value = cell_at(index);
         const column& from = columns_[index];
-        if (!codec<T>::accepts(from.type)) detail::throw_type_mismatch(from, into);
-        try {
-            return detail::decode_cell<T>(value, from.type);
-        } catch (...) {
-            detail::rethrow_reading(from, into);
+        if constexpr (decodable<T>) {
+            if (!codec<T>::accepts(from.type)) detail::throw_type_mismatch(from, into);
+            try {
+                return detail::decode_cell<T>(value, from.type);
+            } catch (...) {
+                detail::rethrow_reading(from, into);
+            }
+        } else {
+            detail::refused();
         }
     }
     template <class T>
-    [[nodiscard]] T get(std::string_view name) const {
+    [[nodiscard]] T get(std::string_view name) const& {
         return get<T>(index_of(name));
+    }
+    template <class T>
+    [[nodiscard]] T get(std::size_t index) const&& {
+        static_assert(!decodable<T> || !detail::borrowing<T>,
+                      "cqlpp: this type has views into the row, which is a temporary; keep the cql::row in a "
+                      "variable, or use std::string and cql::blob");
+        return get<T>(index);
+    }
+    template <class T>
+    [[nodiscard]] T get(std::string_view name) const&& {
+        return static_cast<const row&&>(*this).get<T>(index_of(name));
     }
 
 private:

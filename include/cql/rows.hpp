@@ -43,7 +43,7 @@ public:
         detail::row_decoder<T> decoder_;
         detail::byte_reader in_;
         std::size_t left_ = 0;
-        mutable T row_{};
+        mutable T row_ = detail::blank_row<T>();
     };
 
     [[nodiscard]] iterator begin() const { return {*page_, decoder_}; }

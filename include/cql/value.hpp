@@ -43,11 +43,15 @@ public:
     template <class T>
     [[nodiscard]] T as() const& {
         static_assert(decodable<T>, "cqlpp: this type cannot be read from a value; give it a cql::codec");
-        try {
-            if (!codec<T>::accepts(type_)) detail::throw_mismatch(type_);
-            return bytes_ ? codec<T>::decode(*bytes_, type_) : detail::null_as<T>(type_);
-        } catch (const error& reason) {
-            throw_converting(reason, codec<T>::name(), true);
+        if constexpr (decodable<T>) {
+            try {
+                if (!codec<T>::accepts(type_)) detail::throw_mismatch(type_);
+                return bytes_ ? codec<T>::decode(*bytes_, type_) : detail::null_as<T>(type_);
+            } catch (const error& reason) {
+                throw_converting(reason, codec<T>::name(), true);
+            }
+        } else {
+            detail::refused();
         }
     }
     template <class T>
@@ -66,15 +70,17 @@ private:
     template <class T>
     void encode(const T& from) {
         static_assert(encodable<T>, "cqlpp: this type cannot be made a value; give it a cql::codec");
-        try {
-            if (!codec<T>::accepts(type_)) detail::throw_mismatch(type_);
-            if (detail::binds_unset(from)) detail::throw_bad_value("only a marker can be unset");
-            if (detail::binds_null(from)) return;
-            byte_writer out;
-            codec<T>::encode(from, type_, out);
-            bytes_ = detail::to_blob(out.view());
-        } catch (const error& reason) {
-            throw_converting(reason, codec<T>::name(), false);
+        if constexpr (encodable<T>) {
+            try {
+                if (!codec<T>::accepts(type_)) detail::throw_mismatch(type_);
+                if (detail::binds_unset(from)) detail::throw_bad_value("only a marker can be unset");
+                if (detail::binds_null(from)) return;
+                byte_writer out;
+                codec<T>::encode(from, type_, out);
+                bytes_ = detail::to_blob(out.view());
+            } catch (const error& reason) {
+                throw_converting(reason, codec<T>::name(), false);
+            }
         }
     }
 

@@ -32,13 +32,15 @@ protected:
 template <class T>
 void encode_parameter(const bind_target& target, std::size_t index, const T& value, byte_buffer& out) {
     static_assert(encodable<T>, "cqlpp: this type cannot be bound to a marker; give it a cql::codec");
-    const type& as = target.parameters[index].type;
-    try {
-        if (!codec<T>::accepts(as)) [[unlikely]]
-            throw_mismatch(as);
-        encode_cell(value, as, out);
-    } catch (...) {
-        rethrow_binding(target, index, &codec<T>::name);
+    if constexpr (encodable<T>) {
+        const type& as = target.parameters[index].type;
+        try {
+            if (!codec<T>::accepts(as)) [[unlikely]]
+                throw_mismatch(as);
+            encode_cell(value, as, out);
+        } catch (...) {
+            rethrow_binding(target, index, &codec<T>::name);
+        }
     }
 }
 
@@ -70,7 +72,11 @@ concept by_name = (is_named<Values> || ...);
 template <class... Values>
 auto flatten(const Values&... values) {
     static_assert((is_named<Values> && ...), "cqlpp: give every value by position, or every value by name");
-    return std::tuple_cat(values.each...);
+    if constexpr ((is_named<Values> && ...)) {
+        return std::tuple_cat(values.each...);
+    } else {
+        return std::tuple{};
+    }
 }
 
 template <class... Values>

@@ -8,16 +8,19 @@
 
 namespace cql::detail {
 
-/// How a row type falls into fields: `fields` describes them and `tie` gives references to them.
-/// This, the general case, is one value.
+/// How a row type falls into fields: `fields` describes them, `tie` gives references to them, and `check`
+/// refuses those that cannot be read. This, the general case, is one value.
 template <class T>
 struct row_layout {
-    static_assert(decodable<T>,
-                  "cqlpp: a row type is one value, a std::tuple, a struct listed with BOOST_DESCRIBE_STRUCT, "
-                  "or cql::row");
     static constexpr std::array fields{field_for<T>()};
-    static constexpr bool borrows = borrowing<T>;
+    static constexpr bool borrows = decodable<T> && borrowing<T>;
     static auto tie(T& row) noexcept { return std::tie(row); }
+    static constexpr void check() noexcept {
+        static_assert(
+            decodable<T>,
+            "cqlpp: a row type is one value, a std::tuple, a struct listed with BOOST_DESCRIBE_STRUCT, "
+            "or cql::row");
+    }
 };
 
 template <class... Parts>
@@ -25,6 +28,7 @@ struct positional_layout {
     static constexpr std::array fields{field_for<Parts>()...};
     static constexpr bool borrows = (borrowing<Parts> || ...);
     static auto& tie(auto& row) noexcept { return row; }
+    static constexpr void check() noexcept { (check_readable<Parts>(), ...); }
 };
 
 template <class... Parts>
@@ -45,21 +49,35 @@ struct row_layout<T> {
     }(std::make_index_sequence<members::size>{});
     static constexpr bool borrows = borrowing<T>;
     static auto tie(T& row) noexcept { return members::tie(row); }
+    static constexpr void check() noexcept { row_layout<typename members::types>::check(); }
 };
+
+/// A row to read into. Its decoder refuses a type that has none.
+template <class T>
+[[gnu::always_inline]] inline T blank_row() {
+    if constexpr (std::is_default_constructible_v<T>) {
+        return T{};
+    } else {
+        refused();
+    }
+}
 
 /// Reads the rows of one page into a `T`. Making one checks the types; lengths are checked as it goes.
 template <class T>
 class row_decoder {
     using layout = row_layout<T>;
     static constexpr std::size_t field_count = layout::fields.size();
-    static_assert(std::is_default_constructible_v<T>, "cqlpp: a row type needs a default constructor");
 
 public:
     static constexpr bool borrows = layout::borrows;
 
     row_decoder() = default;
     explicit row_decoder(const page& source)
-        : plan_{&source.columns->plan_for(layout::fields)}, columns_{source.columns->columns.data()} {}
+        : plan_{&source.columns->plan_for(layout::fields)}, columns_{source.columns->columns.data()} {
+        layout::check();
+        static_assert(!decodable<T> || std::is_default_constructible_v<T>,
+                      "cqlpp: a row type needs a default constructor");
+    }
 
     [[gnu::always_inline]] void read(byte_reader& in, T& row) const {
         read(in, layout::tie(row), std::make_index_sequence<field_count>{});
@@ -83,7 +101,7 @@ private:
     template <std::size_t Field, class Value>
     [[gnu::always_inline]] static void read_column(byte_reader& in, Value& target, const column& from) {
         try {
-            read_value(in, target, from.type);
+            if constexpr (decodable<Value>) read_value(in, target, from.type);
         } catch (...) {
             rethrow_reading(from, layout::fields[Field]);
         }

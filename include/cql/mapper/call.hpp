@@ -50,9 +50,12 @@ struct call_traits {
     static constexpr bool has_whole_key = count<key> == Model::key_names.size();
     static constexpr bool has_partition = count<key> >= Model::partition_size;
 
+    static consteval bool has_suitable_key() { return keys_suit(std::index_sequence_for<Clauses...>{}); }
+
     /// What holds for every call.
-    static consteval void check() {
-        static_assert(keys_suit(std::index_sequence_for<Clauses...>{}),
+    static constexpr void check() noexcept {
+        (check_member<typename Model::row_type, Clauses::member>(), ...);
+        static_assert(has_suitable_key(),
                       "cqlpp: the values of the key come first, in the model's order and of its types");
         static_assert(members_suit(),
                       "cqlpp: a bare comparison needs a clustering column, and a change or cql::only_if a "
@@ -81,6 +84,7 @@ private:
     }
     static consteval bool members_suit() {
         for (const clause_shape& each : clauses) {
+            if (each.member.empty()) continue;
             if (each.kind == range ? !Model::is_clustering(each.member) : Model::is_key(each.member))
                 return false;
         }

@@ -106,7 +106,7 @@ class member_ref {
 
     template <clause_kind Kind, class Value>
     static clause<Kind, Member, comparison::equal, const Value&> change(const Value& by) noexcept {
-        static_assert(Kind == clause_kind::set || is_counter || is_collection,
+        static_assert(Kind == clause_kind::set || Kind == clause_kind::prepend || is_counter || is_collection,
                       "cqlpp: only a cql::counter or a collection can be changed without a read");
         return {{by}};
     }

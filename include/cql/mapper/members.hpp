@@ -65,12 +65,18 @@ consteval std::string_view name_in(std::type_identity<std::variant<Structs...>>)
     return "the model reports what is not described";
 }
 
+/// Empty if it is no member. `check_member` reports that, and other checks let an empty name pass.
 template <class Row, auto Member>
 consteval std::string_view member_name() {
-    constexpr std::string_view found = name_in<Member>(std::type_identity<alternatives_of<Row>>{});
-    static_assert(!found.empty(),
-                  "cqlpp: this is not a member of the model's struct, or BOOST_DESCRIBE_STRUCT omits it");
-    return found;
+    return name_in<Member>(std::type_identity<alternatives_of<Row>>{});
+}
+
+template <class Row, auto Member>
+constexpr void check_member() noexcept {
+    if constexpr (!std::is_null_pointer_v<decltype(Member)>) {
+        static_assert(!member_name<Row, Member>().empty(),
+                      "cqlpp: this is not a member of the model's struct, or BOOST_DESCRIBE_STRUCT omits it");
+    }
 }
 
 template <class T>
@@ -133,7 +139,7 @@ std::optional<type> default_type_of_range() {
 template <class T>
 std::optional<type> default_type() {
     using plain = unwrapped<T>;
-    if constexpr (std::same_as<plain, value>) {
+    if constexpr (std::same_as<plain, value> || !has_codec<plain>) {
         return std::nullopt;
     } else if constexpr (number<plain>) {
         return integer_type(sizeof(plain), std::is_signed_v<plain>);

@@ -51,6 +51,7 @@ template <class Struct>
 void add_members(table_model& table) {
     static_assert(!row_layout<Struct>::borrows,
                   "cqlpp: a mapped struct must own its values; use std::string and cql::blob");
+    row_layout<Struct>::check();
     const auto add = [&]<class... Types>(std::type_identity<std::tuple<Types...>>) {
         const field* member = row_layout<Struct>::fields.data();
         (table.add(*member++, default_type<Types>()), ...);
@@ -61,7 +62,7 @@ void add_members(table_model& table) {
 template <class Struct>
 consteval bool has_members(std::span<const std::string_view> wanted) {
     return std::ranges::all_of(wanted, [](std::string_view name) {
-        return std::ranges::count(described_members<Struct>::names, name);
+        return name.empty() || std::ranges::count(described_members<Struct>::names, name) != 0;
     });
 }
 
@@ -120,6 +121,8 @@ public:
 
     /// Throws `errc::invalid_argument` if two structs of a variant give one member different CQL types.
     explicit model(qualified_name table) : table_{.name = std::move(table)} {
+        (detail::check_member<Row, Partition>(), ...);
+        (detail::check_member<Row, Clustering>(), ...);
         if constexpr (detail::are_described(structs)) add_structs(structs);
         table_.set_key(key_names, partition_size);
         if (detail::polymorphic_row<Row>) table_.discriminator = "kind";
@@ -127,8 +130,10 @@ public:
 
     template <auto Member>
     [[nodiscard]] model descending() const {
-        static_assert(is_clustering(name_of<Member>), "cqlpp: only a clustering column has an order");
-        return with([](auto& table) { table.column_of(name_of<Member>).order = sort_order::descending; });
+        static_assert(name_of<Member>.empty() || is_clustering(name_of<Member>),
+                      "cqlpp: only a clustering column has an order");
+        return with<Member>(
+            [](auto& table) { table.column_of(name_of<Member>).order = sort_order::descending; });
     }
 
     /// One value for the whole partition.
@@ -136,19 +141,19 @@ public:
     [[nodiscard]] model static_column() const {
         static_assert(sizeof...(Clustering) != 0 && !is_key(name_of<Member>),
                       "cqlpp: a static column is no part of the key, and its table needs a clustering key");
-        return with(
+        return with<Member>(
             [](auto& table) { table.column_of(name_of<Member>).role = column_metadata::role::static_; });
     }
 
     template <auto Member>
     [[nodiscard]] model column_name(std::string_view name) const {
-        return with([&](auto& table) { table.column_of(name_of<Member>).name = name; });
+        return with<Member>([&](auto& table) { table.column_of(name_of<Member>).name = name; });
     }
 
     /// Instead of the default for its C++ type. Throws `errc::type_mismatch` if it does not suit that.
     template <auto Member>
     [[nodiscard]] model type(const column_type& declared) const {
-        return with([&](auto& table) { table.set_type(name_of<Member>, declared); });
+        return with<Member>([&](auto& table) { table.set_type(name_of<Member>, declared); });
     }
 
     /// The text column that says which struct of the variant a row is. By default it is `kind`.
@@ -185,7 +190,10 @@ private:
         (detail::add_members<Structs>(table_), ...);
     }
 
+    /// `Member` is the one that the change is about, if any.
+    template <auto Member = nullptr>
     model with(const auto& change) const {
+        detail::check_member<Row, Member>();
         model changed = *this;
         change(changed.table_);
         return changed;
