@@ -32,8 +32,8 @@ struct batch_body : recycled {
 /// statement with a timestamp or keyspace of its own, which would be lost, fails the batch.
 class batch : public detail::with_options<batch> {
 public:
-    explicit batch(batch_type type = batch_type::logged) noexcept : body_{.type = type} {}
-    batch(batch_type type, const options& own) : body_{.type = type} { options_ = own.values(); }
+    explicit batch(batch_type type = batch_type::logged) noexcept { body_.type = type; }
+    batch(batch_type type, const options& own) : batch{type} { options_ = own.values(); }
 
     batch& add(statement write) &;
     batch add(statement write) && { return std::move(add(std::move(write))); }

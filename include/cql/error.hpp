@@ -96,23 +96,23 @@ struct server_details {
     };
 
     std::int32_t code = 0;  ///< The protocol's, also when `errc` has no name for it.
-    std::string message;
+    std::string message{};
     cql::consistency consistency = cql::consistency::any;
-    std::int32_t required = 0;              ///< Replicas that the consistency level needs.
-    std::int32_t alive = 0;                 ///< Replicas known to be up (`unavailable`).
-    std::int32_t received = 0;              ///< Replicas that answered.
-    std::int32_t failed = 0;                ///< Replicas that failed.
-    std::vector<replica_failure> failures;  ///< Which, and why (protocol v5).
+    std::int32_t required = 0;                ///< Replicas that the consistency level needs.
+    std::int32_t alive = 0;                   ///< Replicas known to be up (`unavailable`).
+    std::int32_t received = 0;                ///< Replicas that answered.
+    std::int32_t failed = 0;                  ///< Replicas that failed.
+    std::vector<replica_failure> failures{};  ///< Which, and why (protocol v5).
     bool data_present = false;
-    std::string write_type;  ///< Such as `SIMPLE`, `BATCH_LOG` or `CAS`.
+    std::string write_type{};  ///< Such as `SIMPLE`, `BATCH_LOG` or `CAS`.
     std::uint16_t contentions = 0;
-    std::string keyspace;
-    std::string name;  ///< The table that exists, or the function that failed.
-    std::vector<std::string> argument_types;
-    blob statement_id;                    ///< The one that the node does not know (`unprepared`).
+    std::string keyspace{};
+    std::string name{};  ///< The table that exists, or the function that failed.
+    std::vector<std::string> argument_types{};
+    blob statement_id{};                  ///< The one that the node does not know (`unprepared`).
     bool limited_write = false;           ///< And not a read (`rate_limited`).
     bool limited_by_coordinator = false;  ///< And not by replicas.
-    std::vector<std::string> warnings;
+    std::vector<std::string> warnings{};
 };
 
 struct node_failure;

@@ -21,7 +21,7 @@ struct node_address {
 
     std::string host;  ///< A name is resolved for each connection.
     std::uint16_t port;
-    std::string server_name;  ///< For TLS's SNI, if it is the node's own.
+    std::string server_name{};  ///< For TLS's SNI, if it is the node's own.
 };
 
 /// A member of the cluster, as one snapshot saw it.

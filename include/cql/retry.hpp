@@ -37,7 +37,7 @@ struct retry_decision {
     friend bool operator==(const retry_decision&, const retry_decision&) = default;
 
     verb action = verb::fail;
-    std::optional<cql::consistency> consistency;
+    std::optional<cql::consistency> consistency{};
 };
 
 inline constexpr retry_decision retry_decision::fail{verb::fail};

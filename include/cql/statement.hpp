@@ -20,10 +20,10 @@ struct statement_body {
     /// Keeps the exception being handled as `bind_error`.
     void keep_bind_error();
 
-    ref<const bind_target> target;
-    shared_bytes values;  ///< Encoded for `target`.
-    ref<const statement_text> text;
-    std::shared_ptr<const error> bind_error;
+    ref<const bind_target> target{};
+    shared_bytes values{};  ///< Encoded for `target`.
+    ref<const statement_text> text{};
+    std::shared_ptr<const error> bind_error{};
 };
 
 }  // namespace detail

@@ -21,8 +21,8 @@ struct pem {
         return path.find("-----BEGIN") != std::string::npos;
     }
 
-    std::string path;
-    std::string content;
+    std::string path{};
+    std::string content{};
 };
 
 enum class tls_verification : std::uint8_t {
@@ -35,17 +35,17 @@ enum class tls_verification : std::uint8_t {
 /// address that a name resolved to counts only with a `ca`.
 struct tls_options {
     /// The authorities to trust; without any, the system's.
-    pem ca;
+    pem ca{};
     /// For mutual TLS: the client's own, followed by any intermediate ones.
-    pem certificate;
+    pem certificate{};
     /// Unless it is in with the certificate.
-    pem key;
-    std::string key_password;
+    pem key{};
+    std::string key_password{};
     /// Sent for SNI, instead of the name of a contact point.
-    std::string server_name;
+    std::string server_name{};
     tls_verification verify = tls_verification::full;
     /// Has the last word on the `SSL_CTX`, each time that one is made.
-    std::function<void(ssl_ctx_st&)> customize;
+    std::function<void(ssl_ctx_st&)> customize{};
 };
 
 }  // namespace cql

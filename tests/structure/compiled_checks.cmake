@@ -14,6 +14,8 @@ set(first_program ${PROJECT_SOURCE_DIR}/docs/getting-started.md)
 cqlpp_extract_snippets(getting_started.cpp ${first_program})
 add_executable(getting-started ${CMAKE_CURRENT_BINARY_DIR}/getting_started.cpp)
 target_link_libraries(getting-started PRIVATE cqlpp::testing spdlog::spdlog)
+# A user's -Wextra has this warning, which the options' designated initializers must not set off.
+target_compile_options(getting-started PRIVATE -Wmissing-field-initializers)
 add_test(NAME getting-started COMMAND getting-started)
 set_tests_properties(getting-started PROPERTIES PASS_REGULAR_EXPRESSION "claimed: true.claimed again: false.*after a lost answer: true")
 

@@ -43,20 +43,20 @@ struct keyspace_definition {
     std::string name;
     /// Such as `{{"class", "NetworkTopologyStrategy"}, {"eu", "3"}}`.
     option_map replication;
-    std::optional<bool> durable_writes;
+    std::optional<bool> durable_writes{};
 };
 
 /// What is empty is left to the server.
 struct table_options {
-    std::optional<std::string> comment;
-    std::optional<std::chrono::seconds> default_ttl;
-    std::optional<std::chrono::seconds> gc_grace;
-    option_map compaction;
-    option_map compression;
-    option_map caching;
+    std::optional<std::string> comment{};
+    std::optional<std::chrono::seconds> default_ttl{};
+    std::optional<std::chrono::seconds> gc_grace{};
+    option_map compaction{};
+    option_map compression{};
+    option_map caching{};
     /// Any other option by its name, such as `{{"speculative_retry", "99p"}}`.
-    option_map other;
-    std::map<std::string, option_map> other_maps;
+    option_map other{};
+    std::map<std::string, option_map> other_maps{};
 };
 
 /// A column of a table, or a field of a user type.
@@ -74,10 +74,10 @@ struct clustering_definition {
 struct table_definition {
     qualified_name name;
     std::vector<column_definition> partition_key;
-    std::vector<clustering_definition> clustering_key;
-    std::vector<column_definition> static_columns;
-    std::vector<column_definition> columns;
-    table_options options;
+    std::vector<clustering_definition> clustering_key{};
+    std::vector<column_definition> static_columns{};
+    std::vector<column_definition> columns{};
+    table_options options{};
 };
 
 struct type_definition {
@@ -89,12 +89,12 @@ struct type_definition {
 enum class index_target : std::uint8_t { column, keys, values, entries, full };
 
 struct index_definition {
-    std::string name;  ///< If empty, the server makes one up.
+    std::string name{};  ///< If empty, the server makes one up.
     qualified_name table;
     std::string column;
     index_target target = index_target::column;
-    std::string custom_class;  ///< Such as `StorageAttachedIndex`; empty for the server's default kind.
-    option_map options;
+    std::string custom_class{};  ///< Such as `StorageAttachedIndex`; empty for the server's default kind.
+    option_map options{};
 };
 
 [[nodiscard]] std::string create_keyspace(const keyspace_definition& keyspace,

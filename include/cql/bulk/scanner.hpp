@@ -38,17 +38,17 @@ private:
 /// Names are exact: what CQL was given without quotes is in lower case.
 struct scan_options {
     /// By default the members of a described struct, and for any other row type all, as `SELECT *` has them.
-    std::vector<std::string> columns;
-    scan_filter filter;
+    std::vector<std::string> columns{};
+    scan_filter filter{};
     /// Reads only the share `part`, from 0, of `parts`. The shares do not depend on the cluster's nodes.
     std::uint32_t part = 0;
     std::uint32_t parts = 1;
     /// That of an earlier scan of the same table, part and filter.
-    scan_checkpoint resume_from;
+    scan_checkpoint resume_from{};
     /// The most pages that are being fetched or wait to be taken.
     std::size_t concurrency = 8;
     std::int32_t page_size = 1000;
-    std::optional<double> rows_per_second;
+    std::optional<double> rows_per_second{};
     /// For how long after its first try a page that the cluster could not give is asked for again.
     std::chrono::nanoseconds retry_for = std::chrono::minutes{1};
 };

@@ -20,7 +20,7 @@ struct bulk_options {
     /// The most requests in flight. Below it, the writer finds what the cluster can bear.
     std::size_t max_concurrency = 4096;
     /// The most writes sent in a second, those that are sent again included.
-    std::optional<double> rows_per_second;
+    std::optional<double> rows_per_second{};
     /// Above 1, up to so many waiting rows of one partition go as one unlogged batch, where that cannot
     /// change which of this writer's writes wins. A row then has the timestamp of its batch's last.
     std::size_t rows_per_batch = 1;

@@ -54,7 +54,7 @@ private:
     struct input {
         feed_ptr<T> rows;
         T* row = nullptr;
-        std::optional<T> previous;  ///< A copy, since the reader may move from the row.
+        std::optional<T> previous{};  ///< A copy, since the reader may move from the row.
     };
 
     /// Has every input that needs a page ask for it, and returns one of those to wait for.

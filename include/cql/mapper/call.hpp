@@ -18,8 +18,8 @@ struct clause_shape {
 struct call_shape {
     detail::verb verb;
     std::span<const clause_shape> clauses;
-    std::span<const std::string_view> inserted_members;
-    std::string_view inserted_name;  ///< For the discriminator.
+    std::span<const std::string_view> inserted_members{};
+    std::string_view inserted_name{};  ///< For the discriminator.
 };
 
 template <class Argument>

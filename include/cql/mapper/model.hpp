@@ -40,11 +40,11 @@ struct table_model {
     [[nodiscard]] table_definition definition() const;
 
     qualified_name name;
-    std::vector<mapped_column> columns;     ///< In the order of the members, in which rows are read fastest.
-    std::span<const std::string_view> key;  ///< The members of the primary key.
+    std::vector<mapped_column> columns{};  ///< In the order of the members, in which rows are read fastest.
+    std::span<const std::string_view> key{};  ///< The members of the primary key.
     std::size_t partition_size = 0;
-    std::optional<std::string> discriminator;
-    table_options options;
+    std::optional<std::string> discriminator{};
+    table_options options{};
 };
 
 template <class Struct>

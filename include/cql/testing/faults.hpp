@@ -55,14 +55,14 @@ struct received_request {
 
 /// Which requests a fault hits. Whatever is left out matches all.
 struct fault_match {
-    std::optional<std::size_t> node;
-    std::optional<request_kind> kind;
-    std::string text_contains;         ///< A batch matches if any of its statements does.
-    std::optional<std::size_t> times;  ///< Only so many of those that match.
-    std::size_t skip = 0;              ///< So many that match pass first, and do not count for `times`.
+    std::optional<std::size_t> node{};
+    std::optional<request_kind> kind{};
+    std::string text_contains{};         ///< A batch matches if any of its statements does.
+    std::optional<std::size_t> times{};  ///< Only so many of those that match.
+    std::size_t skip = 0;                ///< So many that match pass first, and do not count for `times`.
     /// A `query` or `execute` that asks for this page; the first is 1. One whose paging state came from
     /// `reply_rows` asks for page 2.
-    std::optional<std::size_t> page;
+    std::optional<std::size_t> page{};
 };
 
 /// Does not apply the request, and answers with any error and its fields. A client whose protocol version
@@ -102,8 +102,8 @@ struct corrupt_reply {
 /// Does not apply the request, and answers with these rows, always with their metadata.
 struct reply_rows {
     std::vector<cql::column> columns;
-    std::vector<std::vector<std::optional<blob>>> rows;
-    blob paging_state;  ///< Empty for the last page.
+    std::vector<std::vector<std::optional<blob>>> rows{};
+    blob paging_state{};  ///< Empty for the last page.
 };
 
 /// Answers a read with no rows, and a paging state that resumes where the request would have started.
@@ -112,8 +112,8 @@ struct empty_page {};
 
 /// Serves the request, and adds these to its answer, except on v3, which has no room for them.
 struct decorate_reply {
-    std::vector<std::string> warnings;
-    std::map<std::string, blob> custom_payload;
+    std::vector<std::string> warnings{};
+    std::map<std::string, blob> custom_payload{};
 };
 
 /// Does not apply the request, and answers with a well-framed message that has any opcode and body.
@@ -133,7 +133,7 @@ using fault_action =
 
 /// A rule. Of those that match a request, the one that was added first applies.
 struct fault {
-    fault_match when;
+    fault_match when{};
     fault_action action;
 };
 

@@ -29,28 +29,28 @@ struct node_options {
     std::string datacenter = "dc1";
     std::string rack = "rack1";
     /// Its places on the ring, which no other node may have. With none, it gets `token_count`.
-    std::vector<token> tokens;
+    std::vector<token> tokens{};
     /// With 0 it only coordinates, and its tokens are null in the system tables.
     std::size_t token_count = 16;
     /// A loopback address to listen on, such as `::1`, instead of the next of 127.0.0.1, 127.0.0.2 and so on.
-    std::optional<inet> address;
+    std::optional<inet> address{};
     /// What the system tables and events give as its address, as if it were behind NAT.
-    std::optional<endpoint> advertised;
+    std::optional<endpoint> advertised{};
     /// Overrides the cluster's.
-    std::optional<protocol_version> max_protocol;
+    std::optional<protocol_version> max_protocol{};
     /// Refuses a later version in a frame of its own highest version and on stream 0, as older servers do,
     /// instead of echoing the client's version and stream.
     bool refuses_in_own_version = false;
     /// If false, SUPPORTED lists no compression, and a STARTUP that asks for any is rejected.
     bool offers_compression = true;
     /// Overrides the cluster's.
-    std::optional<tls_options> tls;
+    std::optional<tls_options> tls{};
     /// Overrides the cluster's.
-    std::optional<std::size_t> shards;
+    std::optional<std::size_t> shards{};
     testing::shard_access shard_access = shard_access::by_port;
     /// Entries that replace those of its SUPPORTED; one with no values removes its key. The node acts as
     /// before.
-    std::map<std::string, std::vector<std::string>> supported;
+    std::map<std::string, std::vector<std::string>> supported{};
 };
 
 struct cluster_options {
@@ -63,17 +63,17 @@ struct cluster_options {
     std::uint16_t port = 0;
     /// If set, there are no sockets or threads: the cluster and its sessions run in virtual time, and the
     /// same seed gives the same run.
-    std::optional<std::uint64_t> simulation_seed;
+    std::optional<std::uint64_t> simulation_seed{};
     /// How long a trace takes to be written. Its row in `system_traces.sessions` is absent for the first
     /// half of that time, and has no duration for the second.
     std::chrono::nanoseconds trace_delay{};
     /// CQL statements with semicolons between them, which run before any client is served.
-    std::string init_script;
+    std::string init_script{};
     /// If set, nodes speak only TLS, with this `certificate` and `key`. With a `ca`, they demand a client
     /// certificate from it.
-    std::optional<tls_options> tls;
+    std::optional<tls_options> tls{};
     /// If set, clients must log in with these.
-    std::optional<credentials> login;
+    std::optional<credentials> login{};
     /// The contact point is then a proxy, which needs `tls`, and the nodes advertise addresses in 10.0.0.0/8.
     /// It passes a client to the node whose host id is its server name, or for another name to any that runs.
     bool sni_proxy = false;
