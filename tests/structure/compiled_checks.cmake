@@ -1,4 +1,5 @@
-# Checks that are made by compiling: the manual's snippets as part of the build, and each public header alone.
+# Checks that are made by compiling: the manual's snippets as part of the build, each public header alone, and the
+# compiler's messages for the usual mistakes.
 
 # Writes the C++ blocks of the pages that follow to `output`, in the build folder.
 function(cqlpp_extract_snippets output)
@@ -34,6 +35,11 @@ foreach(header IN LISTS headers)
     target_sources(headers-alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp)
 endforeach()
 add_test(NAME headers-alone COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target headers-alone)
+
+# mistakes.cpp is in no target, so clang-tidy does not see it.
+add_test(NAME mistakes COMMAND ${CMAKE_COMMAND} -DCXX=${CMAKE_CXX_COMPILER} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/mistakes
+         "-DINCLUDES=$<TARGET_PROPERTY:cqlpp,INTERFACE_INCLUDE_DIRECTORIES>"
+         "-DDEFINITIONS=$<TARGET_PROPERTY:cqlpp,INTERFACE_COMPILE_DEFINITIONS>" -P ${CMAKE_CURRENT_LIST_DIR}/mistakes.cmake)
 
 # The linters have no use for generated files.
 set_target_properties(getting-started manual-snippets headers-alone PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
