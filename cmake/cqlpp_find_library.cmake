@@ -1,9 +1,10 @@
 include(FindPackageHandleStandardArgs)
 
-# For a find module: defines `name`::`name` from one header and one library.
-macro(cqlpp_find_library name header library)
+# For a find module: defines `name`::`name` from one header and one library, whose possible names follow.
+macro(cqlpp_find_library name header)
     find_path(${name}_INCLUDE_DIR ${header})
-    find_library(${name}_LIBRARY ${library})
+    find_library(${name}_LIBRARY NAMES ${ARGN})
+    mark_as_advanced(${name}_INCLUDE_DIR ${name}_LIBRARY)
     find_package_handle_standard_args(${name} REQUIRED_VARS ${name}_LIBRARY ${name}_INCLUDE_DIR)
     if(${name}_FOUND AND NOT TARGET ${name}::${name})
         add_library(${name}::${name} UNKNOWN IMPORTED)
