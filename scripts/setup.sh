@@ -8,6 +8,7 @@
         libssl-dev libspdlog-dev libfmt-dev libisal-dev liblz4-dev libsnappy-dev libcli11-dev
         libuv1-dev)
     test_packages=('libcatch2-dev|catch2' openssl)
+    packaging_packages=(git binutils dpkg-dev file)
     python_packages=(python3-venv)
     cassandra_packages=(openjdk-17-jre-headless maven procps)
     client_packages=(openjdk-17-jdk-headless maven)
@@ -16,7 +17,7 @@
 }
 
 # shellcheck disable=SC2154  # common.sh sets root
-readonly venv=$root/build/venv opentelemetry=$root/build/opentelemetry
+readonly venv=$root/build/venv conan_venv=$root/build/conan-venv opentelemetry=$root/build/opentelemetry
 
 installed_version() {
     dpkg-query --show --showformat '${db:Status-Status} ${Version}\n' "$1" 2>/dev/null |
@@ -74,15 +75,17 @@ need_packages() {
         apt-get install -qq --no-install-recommends --no-remove "${install[@]}" >&2
 }
 
-# Makes $venv match requirements.txt.
-need_venv() {
-    local requirements=$root/scripts/requirements.txt
-    cmp -s "$requirements" "$venv/requirements.txt" && [[ -x $venv/bin/python ]] && return
-    say "installing Python tools in $venv"
-    python3 -m venv --clear "$venv"
-    "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement "$requirements" >&2
-    cp "$requirements" "$venv/requirements.txt"
+# make_venv FOLDER REQUIREMENTS: makes the one match the other.
+make_venv() {
+    cmp -s "$2" "$1/requirements.txt" && [[ -x $1/bin/python ]] && return
+    say "installing Python tools in $1"
+    python3 -m venv --clear "$1"
+    "$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$2" >&2
+    cp "$2" "$1/requirements.txt"
 }
+
+need_venv() { make_venv "$venv" "$root/scripts/requirements.txt"; }
+need_conan() { make_venv "$conan_venv" "$root/tests/package/requirements.txt"; }
 
 # For one example. Debian 12 has no package of it, and conda-forge does.
 need_opentelemetry() {

@@ -97,8 +97,7 @@ if(NOT CQLPP_SANITIZERS)
     # A sanitizer has an allocator of its own, and cannot be linked into a plain consumer.
     cqlpp_test_program(allocation)
     add_test(NAME allocation COMMAND allocation-tests)
-    add_test(NAME package COMMAND ${CMAKE_COMMAND} -DBUILD_DIR=${PROJECT_BINARY_DIR} -DGENERATOR=${CMAKE_GENERATOR}
-             -DCXX=${CMAKE_CXX_COMPILER} -P ${CMAKE_CURRENT_SOURCE_DIR}/package/run.cmake)
+    include(package/quick_checks.cmake)
     include(structure/compiled_checks.cmake)
 endif()
 

@@ -1,7 +1,0 @@
-cmake_minimum_required(VERSION 3.22)
-project(consumer LANGUAGES CXX)
-
-find_package(cqlpp 0.1 REQUIRED)
-
-add_executable(consumer consumer.cpp)
-target_link_libraries(consumer PRIVATE cqlpp::cqlpp cqlpp::testing cqlpp::uv)
