@@ -38,8 +38,11 @@ detail::name_source* best_source(std::span<detail::name_source> sources, std::st
 void detail::throw_value_count(const bind_target& target, std::size_t given) {
     const std::string markers = list_markers(target);
     throw error{errc::wrong_value_count,
-                fmt::format("the statement has {} marker(s){}, but {} value(s) were given",
-                            target.parameters.size(), markers.empty() ? "" : " (" + markers + ")", given)};
+                fmt::format("the statement has {} marker(s){}, but {} value(s) were given{}",
+                            target.parameters.size(), markers.empty() ? "" : " (" + markers + ")", given,
+                            given == 1 && target.parameters.size() > 1
+                                ? "; to bind a struct's members, use cql::fields_of"
+                                : "")};
 }
 
 void detail::rethrow_binding(const bind_target& target, std::size_t index, std::string (*type_name)()) {

@@ -326,9 +326,28 @@ TEST_CASE("a scanner names what is wrong with its options") {
 
 TEST_CASE("a scan asks the schema tables at one replica, whatever its consistency") {
     scan_world w;
-    w.db = w.db.with(cql::options{}.consistency(cql::consistency::two));
+    w.db = w.db.with(cql::options{}.consistency(cql::consistency::all));
     CHECK(w.read({}) == every_scanned_row());
     const auto last = w.take(request_kind::execute).back();
     CHECK(last.text.starts_with("SELECT id FROM system_schema"));
     CHECK(last.consistency == cql::consistency::local_one);
+}
+
+TEST_CASE("what a policy throws at the end of a scan, or while a trace is fetched, reaches the caller") {
+    struct throwing final : cql::retry_policy {
+        cql::retry_decision decide(const cql::failed_attempt&, cql::policy_context&) override {
+            throw std::range_error{"mine"};
+        }
+    };
+    scan_world w;
+    w.db = w.db.with(cql::options{}.retry(cql::make_policy<throwing>()));
+    w.cluster.add_fault(
+        {{.kind = request_kind::execute, .text_contains = "SELECT id FROM system_schema", .times = 1},
+         server_says(cql::errc::server_overloaded)});
+    CHECK_THROWS_AS(w.read({}), std::range_error);
+
+    const cql::session db = w.connect(w.config().retry(cql::make_policy<throwing>()));
+    const cql::result traced = db.execute(cql::statement{"SELECT c FROM ks.scanned"}.traced()).get();
+    w.cluster.add_fault({{.text_contains = "system_traces"}, server_says(cql::errc::server_overloaded)});
+    CHECK_THROWS_AS(db.fetch_trace(traced.info()).get(), std::range_error);
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/error_codes.hpp"
 #include "base/log.hpp"
 
 namespace cql::detail {
@@ -50,7 +51,7 @@ public:
         if (!failures.empty()) {
             const error& first = failures.front().error;
             const auto unknown = std::ranges::count(failures, cql::outcome::unknown, &bulk_failure::outcome);
-            summary_.emplace(static_cast<errc>(first.code().value()),
+            summary_.emplace(errc_of(first),
                              fmt::format("{} write(s) of a bulk writer failed, of which {} may have been "
                                          "applied; flush() gives them. The first: {}",
                                          failures.size(), unknown, first.redacted()));
@@ -174,7 +175,7 @@ std::optional<error> bulk_core::too_many_failures() const {
     if (ledger_.failures_kept() < options_.max_failures) [[likely]]
         return std::nullopt;
     const error& latest = ledger_.latest_failure();
-    return error{static_cast<errc>(latest.code().value()),
+    return error{errc_of(latest),
                  fmt::format("{} writes of this bulk writer have failed, and max_failures is {}; take them "
                              "with flush() before adding more. The latest: {}",
                              ledger_.failures_kept(), options_.max_failures, latest.redacted()),
@@ -332,7 +333,7 @@ void bulk_core::note_outage(const bulk_request& request, const error& cause, pac
     failing_since_ = failing_since_.value_or(std::max(request.sent_at, last_stored_at_));
     const auto outage = now - *failing_since_;
     if (outage < std::max(options_.retry_for, shortest_outage)) return;
-    fail_queue({static_cast<errc>(cause.code().value()),
+    fail_queue({errc_of(cause),
                 fmt::format("given up while it waited, because the cluster has stored nothing for {} s: {}",
                             outage / std::chrono::seconds{1}, cause.redacted())});
 }
