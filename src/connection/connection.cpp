@@ -129,10 +129,10 @@ void connection::flush() {
     if (!probing_ && next_probe() < timer_.due()) loop_.schedule(timer_, next_probe());
 }
 
-/// Writes pieces until the network leaves some of one, after which `on_drained` will come.
+/// Writes until the network leaves some bytes, after which `on_drained` will come.
 void connection::write_large() {
     while (large_ && line_.stream().backlog() == 0) {
-        line_.stream().write(large_->next_piece());
+        large_->advance(line_.stream().write_part(large_->piece()));
         if (large_->remaining() == 0) large_.reset();
     }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <system_error>
 
@@ -40,6 +41,13 @@ public:
     /// Sends `bytes`, copying what the network does not take at once. Only after `on_connected` or `start`.
     /// A failure is reported later, to `on_closed`.
     virtual void write(bytes_view bytes) = 0;
+    /// The same for the first of `bytes`, so that little is copied. Returns how many, which is at least one.
+    /// There must be no backlog.
+    virtual std::size_t write_part(bytes_view bytes) {
+        bytes = bytes.first(std::min(bytes.size(), std::size_t{256} << 10));
+        write(bytes);
+        return bytes.size();
+    }
     /// How many written bytes the network has not taken yet.
     [[nodiscard]] virtual std::size_t backlog() const noexcept = 0;
 

@@ -9,6 +9,10 @@
 
 namespace cql::io {
 
+/// How much is read before deadlines get their turn: enough to empty a socket's buffer, while a peer that
+/// never pauses cannot hold them up.
+inline constexpr std::size_t most_read_at_once = std::size_t{8} << 20;
+
 /// What the reactors on real sockets have in common.
 class system_reactor : public reactor {
 public:

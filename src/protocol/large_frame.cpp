@@ -14,21 +14,20 @@ large_frame::large_frame(const frame_header& header, bytes_view around, std::siz
              own_.view().subspan(frame_header_size + gap)};
 }
 
-std::size_t large_frame::remaining() const noexcept {
+std::size_t large_frame::untaken() const noexcept {
     return rest_[0].size() + rest_[1].size() + rest_[2].size();
 }
 
-bytes_view large_frame::next_piece() {
-    // A stream copies what the network leaves of a piece.
-    constexpr std::size_t bare_piece = std::size_t{256} << 10;
-    if (!format_) return take(bare_piece);
+bytes_view large_frame::piece() {
+    if (!piece_.empty()) return piece_;
+    if (!format_) return piece_ = take(SIZE_MAX);
 
     segment_.truncate(0);
     segment_.extend(header_size(*format_));
-    const std::size_t end = segment_.size() + std::min(remaining(), max_segment_payload);
+    const std::size_t end = segment_.size() + std::min(untaken(), max_segment_payload);
     while (segment_.size() < end) segment_.append(take(end - segment_.size()));
     seal_segment(segment_, 0, *format_, false);
-    return segment_.view();
+    return piece_ = segment_.view();
 }
 
 bytes_view large_frame::take(std::size_t most) noexcept {

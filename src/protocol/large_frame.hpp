@@ -22,12 +22,15 @@ public:
     large_frame(const large_frame&) = delete;
     large_frame& operator=(const large_frame&) = delete;
 
-    /// How many of its bytes were in no piece yet.
-    [[nodiscard]] std::size_t remaining() const noexcept;
-    /// The next bytes to send, valid until the next call. Some must remain.
-    [[nodiscard]] bytes_view next_piece();
+    /// About how many of its bytes are not sent yet; 0 only once all are.
+    [[nodiscard]] std::size_t remaining() const noexcept { return piece_.size() + untaken(); }
+    /// The next bytes to send. Some must remain.
+    [[nodiscard]] bytes_view piece();
+    /// Says how many of those were sent.
+    void advance(std::size_t sent) noexcept { piece_ = piece_.subspan(sent); }
 
 private:
+    [[nodiscard]] std::size_t untaken() const noexcept;
     [[nodiscard]] bytes_view take(std::size_t most) noexcept;
 
     detail::byte_buffer own_;  ///< All but the values.
@@ -35,6 +38,7 @@ private:
     std::array<bytes_view, 3> rest_;  ///< Of what is before the values, of them, and of what is behind.
     std::optional<segment_format> format_;
     detail::byte_buffer segment_;
+    bytes_view piece_;
 };
 
 }  // namespace cql::protocol

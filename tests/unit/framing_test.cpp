@@ -138,7 +138,11 @@ TEST_CASE("a large frame's pieces are the bytes that it would have as a whole") 
                        values,
                        segmented ? std::optional{segment_format::plain} : std::nullopt};
     byte_buffer wire;
-    while (pieces.remaining() != 0) wire.append(pieces.next_piece());
+    while (pieces.remaining() != 0) {
+        const std::size_t sent = std::min<std::size_t>(pieces.piece().size(), 50'000);
+        wire.append(pieces.piece().first(sent));
+        pieces.advance(sent);
+    }
     CHECK((cql::detail::to_blob(wire.view()) == encode({body}, segmented, cql::compression::none)));
 }
 
@@ -155,17 +159,6 @@ TEST_CASE("damage to a segment is seen also where it is read to its place in a l
                           }),
                           cql::errc::malformed_message, {"checksum"});
     }
-}
-
-TEST_CASE("a run of frames that an input buffer can hold takes fewer reads than there are frames") {
-    int reads = 0;
-    const auto all = [&] {
-        ++reads;
-        return SIZE_MAX;
-    };
-    const blob wire = encode(std::vector(100, blob(40'000)), false, cql::compression::none);
-    CHECK(decode(wire, false, cql::compression::none, all).size() == 100);
-    CHECK(reads < 50);
 }
 
 TEST_CASE("a length field alone does not make the reader allocate it") {

@@ -3,12 +3,6 @@
 #include <boost/asio/post.hpp>
 
 namespace cql::io {
-namespace {
-
-/// Enough to empty a socket's buffer, while a peer that never pauses cannot hold deadlines up.
-constexpr int max_extra_polls = 32;
-
-}  // namespace
 
 inet from_asio(const asio::ip::address& address) {
     const auto convert = [](const auto& raw) { return *inet::from_bytes(std::as_bytes(std::span{raw})); };
@@ -40,16 +34,18 @@ void asio_loop::wake() noexcept {
 
 void asio_loop::set_alarm(instant due) noexcept {
     attachment_->alarm.expires_at(due);
-    await_alarm(++alarm_setting_, max_extra_polls);
+    await_alarm(++alarm_setting_, std::nullopt);
 }
 
 /// Asio completes a wait only from its poll of the sockets, behind the reads that the poll found. If one
 /// of those may have left bytes behind, it waits for another poll.
-void asio_loop::await_alarm(std::uint64_t setting, int extra_polls) {
-    attachment_->alarm.async_wait(on_loop([this, setting, extra_polls, before = full_reads_](asio_error) {
+void asio_loop::await_alarm(std::uint64_t setting, std::optional<std::uint64_t> read_when_due) {
+    attachment_->alarm.async_wait(on_loop([this, setting, read_when_due, before = fully_read_](asio_error) {
         if (setting != alarm_setting_ || !attachment_) return;
-        const bool may_have_more = full_reads_ != before;
-        may_have_more&& extra_polls > 0 ? await_alarm(setting, extra_polls - 1) : on_alarm();
+        const std::uint64_t start = read_when_due.value_or(fully_read_);
+        const bool may_have_more = fully_read_ != before;
+        if (may_have_more && fully_read_ - start < most_read_at_once) return await_alarm(setting, start);
+        on_alarm();
     }));
 }
 

@@ -40,7 +40,7 @@ public:
 
     [[nodiscard]] asio::io_context& context() const noexcept { return context_; }
     /// For a read that has filled its buffer, and so may have left bytes behind.
-    void note_full_read() noexcept { ++full_reads_; }
+    void note_full_read(std::size_t size) noexcept { fully_read_ += size; }
 
     /// A completion handler that calls `function` as part of this loop, which must not have stopped.
     template <class Function>
@@ -78,13 +78,13 @@ private:
         std::optional<asio::strand<context_executor>> strand;
     };
 
-    void await_alarm(std::uint64_t setting, int extra_polls);
+    void await_alarm(std::uint64_t setting, std::optional<std::uint64_t> read_when_due);
 
     asio::io_context& context_;
     std::mutex attachment_mutex_;  ///< Held by other threads to use it, and by the loop to end it.
     std::optional<attachment> attachment_;
     std::uint64_t alarm_setting_ = 0;
-    std::uint64_t full_reads_ = 0;
+    std::uint64_t fully_read_ = 0;  ///< The bytes of all such reads.
 };
 
 }  // namespace cql::io

@@ -64,11 +64,17 @@ public:
     void write(bytes_view bytes) {
         if (write_failed_) return;
         if (backlog() > 0) return waiting_.append(bytes);
+        write_part(bytes, bytes.size());
+    }
+
+    /// Sends what the network takes now, and keeps up to `most_kept` of the rest. Returns the sum.
+    std::size_t write_part(bytes_view bytes, std::size_t most_kept) {
         asio_error ignored;  // The asynchronous write meets the same failure.
         const std::size_t sent = socket_.write_some(asio::buffer(bytes.data(), bytes.size()), ignored);
-        if (sent == bytes.size()) return;
-        sending_.append(bytes.subspan(sent));
+        if (sent == bytes.size()) return sent;
+        sending_.append(bytes.subspan(sent, std::min(most_kept, bytes.size() - sent)));
         send_backlog();
+        return sent + sending_.size();
     }
 
     [[nodiscard]] std::size_t backlog() const noexcept { return sending_.size() - sent_ + waiting_.size(); }
@@ -97,7 +103,7 @@ private:
             asio::buffer(space.data(), space.size()),
             loop_.on_loop([self = share(), room = space.size()](asio_error failure, std::size_t size) {
                 if (failure) return self->end(failure);
-                if (size == room) self->loop_.note_full_read();
+                if (size == room) self->loop_.note_full_read(size);
                 if (self->listener_) self->listener_->on_read(size);
                 self->read();
             }));
@@ -155,6 +161,8 @@ public:
     void pause_reading() noexcept override { channel_->pause_reading(); }
     void resume_reading() override { channel_->resume_reading(); }
     void write(bytes_view bytes) override { channel_->write(bytes); }
+    /// A few bytes are enough of a backlog to hear when the network has room again.
+    std::size_t write_part(bytes_view bytes) override { return channel_->write_part(bytes, 4096); }
     [[nodiscard]] std::size_t backlog() const noexcept override { return channel_->backlog(); }
 
 private:

@@ -9,9 +9,6 @@
 namespace cql::io {
 namespace {
 
-/// Enough to empty a socket's buffer, while a peer that never pauses cannot hold the loop.
-constexpr int max_reads_per_poll = 32;
-
 std::error_code last_error() noexcept { return {errno, std::system_category()}; }
 bool would_block() noexcept { return errno == EAGAIN || errno == EINTR; }
 
@@ -168,13 +165,14 @@ private:
     }
 
     void read() {
-        for (int reads = 0; reads < max_reads_per_poll && is_open() && !paused_; ++reads) {
+        for (std::size_t total = 0; total < most_read_at_once && is_open() && !paused_;) {
             const std::span<std::byte> space = listener_->read_space();
             const ssize_t size = ::recv(descriptor_, space.data(), space.size(), 0);
             if (size < 0 && would_block()) return;
             if (size <= 0) return end(size == 0 ? std::error_code{} : last_error());
             listener_->on_read(static_cast<std::size_t>(size));
             if (static_cast<std::size_t>(size) < space.size()) return;
+            total += space.size();
         }
     }
 
