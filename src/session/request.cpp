@@ -83,6 +83,8 @@ connection* request::choose_connection() {
         worker_.check_can_wait();
         return nullptr;
     }
+    // Whatever the plan, it would wait.
+    if (worker_.is_saturated() && !history_ && !is_pinned()) return nullptr;
     routing_info where = route();
     routes.locate(where);
 

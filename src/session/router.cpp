@@ -179,6 +179,10 @@ bool router::any_is_up() const noexcept {
     return std::ranges::any_of(pools_, [](const auto& each) { return each && each->is_up(); });
 }
 
+bool router::any_has_room() const noexcept {
+    return std::ranges::any_of(pools_, [](const auto& each) { return each && each->available(); });
+}
+
 std::vector<node_failure> router::outages() const {
     std::vector<node_failure> down;
     for (const auto& each : pools_) {

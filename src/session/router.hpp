@@ -84,6 +84,7 @@ public:
     [[nodiscard]] const std::vector<std::unique_ptr<pool>>& pools() const noexcept { return pools_; }
     [[nodiscard]] pool* pool_of(const uuid& host_id) const noexcept;
     [[nodiscard]] bool any_is_up() const noexcept;
+    [[nodiscard]] bool any_has_room() const noexcept;
     /// Each node that is down, and why.
     [[nodiscard]] std::vector<node_failure> outages() const;
     /// By our own connection if there is a pool, and otherwise by what other nodes say.

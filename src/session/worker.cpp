@@ -152,8 +152,7 @@ void worker::run() noexcept {
 }
 
 void worker::search_whole_queue() {
-    if (std::ranges::none_of(routes_.pools(), [](const auto& each) { return each && each->available(); }))
-        return;
+    if (!routes_.any_has_room()) return;
     tries_all_ = true;
     on_progress();
 }

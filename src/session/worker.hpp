@@ -36,6 +36,10 @@ public:
     void check_can_wait() const;
     /// For a job that could not be sent within `timeout`. It may know that its own nodes are all down.
     [[nodiscard]] error explain_wait(io::duration timeout, bool own_nodes_are_down = false) const;
+    /// Whether requests wait although nodes are up, and no node has room.
+    [[nodiscard]] bool is_saturated() const noexcept {
+        return !waiting_.empty() && has_node_ && !routes_.any_has_room();
+    }
     /// Holds a request until a node can take it.
     void wait_for_room(request& blocked) { waiting_.push_back(blocked); }
     /// Calls `action` after `delay`, or when the worker stops if that comes first; never if it has stopped.
