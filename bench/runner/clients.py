@@ -33,6 +33,8 @@ class Client:
 
 class Floor(Client):
     def takes_part(self, case: Case) -> bool:
+        if case.section == Section.SCALING:
+            return case.way == "callback"
         return case.section in COST_SECTIONS and case.threads == 1
 
     def arguments(self, case: Case) -> list[str]:

@@ -88,6 +88,7 @@ def scaling_lines(results: Results) -> Lines:
     lines = []
     for scaling in SCALINGS:
         usual, tenfold = (results.value(it.name, CQLPP, scaling.field) for it in scaling.cases())
+        floor, larger_floor = (results.value(it.name, FLOOR) for it in scaling.cases())
         if usual or tenfold:
             lines.append(
                 {
@@ -97,6 +98,7 @@ def scaling_lines(results: Results) -> Lines:
                     "At ten times": number(tenfold),
                     "Growth": number(ratio(tenfold, usual), "x"),
                     "Allowed": f"{scaling.growth}x",
+                    "The floor's": number(ratio(larger_floor, floor), "x"),
                 }
             )
     return lines

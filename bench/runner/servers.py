@@ -1,11 +1,13 @@
 """Starts, fills and stops the servers. Each is confined to the server's core."""
 
 import contextlib
+import itertools
 import os
 import subprocess
+import sys
 import tempfile
+import time
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -13,13 +15,15 @@ from cassandra.cluster import Cluster
 from cassandra.concurrent import execute_concurrent
 
 from cases import Case, Server
-from clients import FLOOR
+from clients import CQLPP, FLOOR, V5
 from launcher import Launcher
 from machine import BIN, BUILD, ROOT, SERVER_CORE, BenchError, pinned
 from tables import schema_and_rows
 
 CASSANDRA_PORT = 9042
-WARM_UP_SECONDS = 8  # for each kind of work
+WARM_UP_SECONDS = 1  # of each client and row, in a round
+MOST_WARM_UP_ROUNDS = 10
+SETTLED_SHARE = 0.1
 
 # The optimising compiler, which the tests do without, and thread pools sized for one core.
 JVM_OPTIONS = "-XX:TieredStopAtLevel=4 -XX:ActiveProcessorCount=1 -Xms3g -Xmx3g"
@@ -95,12 +99,33 @@ def cassandra() -> Iterator[int]:
         subprocess.run([script, "stop"], check=True)
 
 
+def compiling_seconds(pid: int) -> float:
+    """The CPU time that a JVM's compiler threads have used."""
+    ticks = 0
+    for thread in Path(f"/proc/{pid}/task").iterdir():
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            name, _, fields = (thread / "stat").read_text().rpartition(")")
+            if "CompilerThre" in name:
+                ticks += sum(map(int, fields.split()[11:13]))
+    return ticks / os.sysconf("SC_CLK_TCK")
+
+
 def warm_up_and_confine(cases: Sequence[Case]) -> None:
-    """In this order, so that the JVM's compiler is not starved."""
-    for case in {case.work: case for case in cases}.values():
-        arguments = FLOOR.arguments(replace(case, in_flight=min(case.in_flight, 64)))
-        Launcher().run(FLOOR, [f"port={CASSANDRA_PORT}", *arguments], WARM_UP_SECONDS)
+    """Until the JVM's compiler is nearly done: on one core it would starve, and slow the server."""
     pid = int((BUILD / "cassandra/cluster/node1/pid").read_text())
+    for _ in range(MOST_WARM_UP_ROUNDS):
+        start, compiled = time.monotonic(), compiling_seconds(pid)
+        for case, client in itertools.product(cases, (FLOOR, CQLPP, V5)):
+            arguments = [
+                f"port={CASSANDRA_PORT}",
+                *client.arguments(case),
+                *client.tunings[0].split(),
+            ]
+            Launcher().run(client, arguments, WARM_UP_SECONDS)
+        share = (compiling_seconds(pid) - compiled) / (time.monotonic() - start)
+        print(f"Cassandra was compiling for {share:.0%} of a warm-up round", file=sys.stderr)
+        if share < SETTLED_SHARE:
+            break
     # New threads inherit the core.
     for thread in Path(f"/proc/{pid}/task").iterdir():
         with contextlib.suppress(ProcessLookupError):

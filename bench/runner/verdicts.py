@@ -111,6 +111,8 @@ def among_ways(results: Results) -> Iterator[Target]:
         case = row.case
         if (cost := row.value(CQLPP)) and (case.section == Section.CALLING or case == SCAN):
             is_off_loop = case.way in ("future", "bulk")
+            # The machine's speed drifts between rows. The floor of each does the same job.
+            cost /= row.value(FLOOR) or 1
             alike[case.by_hand().work, case.in_flight, is_off_loop, case.threads][case.name] = cost
     dearness = {
         f"{name} over {min(costs, key=costs.__getitem__)}": cost / min(costs.values())

@@ -128,7 +128,10 @@ void reactor::run_tasks() noexcept {
 
 void reactor::end_turn() noexcept {
     turn_requested_ = false;
-    if (posted_.first || (stopping_ && offloaded_ == 0)) return request_turn();
+    if (posted_.first || (stopping_ && offloaded_ == 0)) {
+        summon();  // A loop that makes work for itself is not one to lend.
+        return request_turn();
+    }
     if (const std::optional<instant> end = traffic_.end_of_rest()) rest_until(*end);
 }
 

@@ -79,6 +79,24 @@ TEST_CASE("a loop that a blocking caller has run goes on without it") {
     test::check_error(test::failure_of(db.execute(lone_query)), cql::errc::closed);
 }
 
+TEST_CASE("a loop that is busy with callbacks stays with its own thread") {
+    lone_caller caller;
+    std::atomic<bool> going = true;
+    std::promise<void> ended;
+    const std::function<void(const cql::expected<void>&)> again = [&](const cql::expected<void>&) {
+        going ? caller.db.capacity().then(std::cref(again)) : ended.set_value();
+    };
+    again({});
+    int borrowed = 0;
+    for (int i = 0; i < 200; ++i) {
+        caller.db.execute(lone_query).get();
+        if (caller.loop_thread == std::this_thread::get_id()) ++borrowed;
+    }
+    going = false;
+    ended.get_future().get();
+    CHECK(borrowed == 0);
+}
+
 TEST_CASE("a request that a blocking caller has sent times out, and is cancelled, as any other") {
     lone_caller caller;
     caller.cluster.add_fault({{.text_contains = "AS never"}, cql::testing::drop_reply{}});
