@@ -156,8 +156,8 @@ private:
     stream_table streams_;
     protocol::frame_reader reader_;
     protocol::frame_writer writer_;
-    std::unique_ptr<protocol::large_frame>
-        large_;                  ///< On its way out. Other frames wait in `writer_` meanwhile.
+    /// On its way out. Other frames wait in `writer_` meanwhile.
+    std::unique_ptr<protocol::large_frame> large_;
     ref<connection> flush_due_;  ///< Itself, while it waits for the end of the turn.
     state state_ = state::opening;
     compression compression_ = compression::none;

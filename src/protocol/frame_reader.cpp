@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t smallest_read = std::size_t{4} << 10;
 constexpr std::size_t largest_input = std::size_t{256} << 10;
 /// A bare frame of this size that has not fully arrived is read straight into a block of its own.
-constexpr std::size_t large_frame = std::size_t{32} << 10;
+constexpr std::size_t smallest_large = std::size_t{32} << 10;
 /// How much is allocated on the word of a length field alone.
 constexpr std::size_t trusted_size = std::size_t{1} << 20;
 /// And then how many times what has arrived.
@@ -95,7 +95,7 @@ std::optional<frame> frame_reader::next_bare() {
         consumed_ += size;
         return to_frame(input.first(size));
     }
-    if (size >= large_frame) {
+    if (size >= smallest_large) {
         add_to_large(input);
         consumed_ += input.size();
     }

@@ -2,6 +2,8 @@
 
 #include "io/asio/asio_loop.hpp"
 
+// Asio's calls put their error in an argument, and return it too only unless BOOST_ASIO_NO_DEPRECATED is set.
+// NOLINTBEGIN(bugprone-unused-return-value)
 namespace cql::io {
 namespace {
 
@@ -232,3 +234,4 @@ std::unique_ptr<acceptor> asio_loop::listen(const endpoint& local, accept_handle
 }
 
 }  // namespace cql::io
+// NOLINTEND(bugprone-unused-return-value)
