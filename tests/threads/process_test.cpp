@@ -36,7 +36,9 @@ TEST_CASE("sockets and threads return to their level, however often a session op
     cql::testing::cluster cluster;
     cluster.add_fault({{.text_contains = "AS never"}, cql::testing::drop_reply{}});
     const auto open_and_close = [&](int round) {
-        const cql::session db = cql::connect(cluster.config().schema_keyspaces({})).get();
+        // A slow server may still be working off the last round's thousand requests.
+        const cql::session db =
+            cql::connect(cluster.config().schema_keyspaces({}).connect_timeout(1min)).get();
         std::vector<cql::future<cql::result>> pending(round % 100 == 0 ? 1000 : 4);
         for (std::size_t i = 0; i < pending.size(); ++i)
             pending[i] = db.execute(i % 2 == 0 ? local_query : "SELECT key AS never FROM system.local");
