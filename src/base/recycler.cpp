@@ -148,6 +148,8 @@ void* allocate_block(std::size_t size) {
     if (!own.blocks) [[unlikely]]
         return allocate_with_empty_shelf(class_of(size));
     ++own.room;
+    // A block that another thread freed is in that one's cache, and only it tells where the next is.
+    __builtin_prefetch(own.blocks->next, 1);
     return std::exchange(own.blocks, own.blocks->next);
 }
 

@@ -94,6 +94,14 @@ bool write_queue::can_join(const bulk_request& group, const bulk_row& row) const
 std::unique_ptr<bulk_request> write_queue::take() noexcept {
     std::unique_ptr<bulk_request> oldest = std::move(waiting_.front());
     waiting_.pop_front();
+    // They were written long ago, and most likely on another core.
+    constexpr std::size_t ahead = 8;
+    constexpr std::size_t cache_line = 64;
+    if (waiting_.size() > ahead) {
+        const auto* const later = reinterpret_cast<const std::byte*>(waiting_[ahead].get());
+        for (std::size_t at = 0; at < sizeof(bulk_request); at += cache_line)
+            __builtin_prefetch(later + at, 1);
+    }
     if (const auto key = std::exchange(oldest->open_as, std::nullopt)) {
         const auto open = open_groups_.find(*key);
         if (open != open_groups_.end() && open->second == oldest.get()) open_groups_.erase(open);
