@@ -8,8 +8,9 @@ concurrency_limit::round_id concurrency_limit::on_send(std::size_t in_flight) no
 }
 
 void concurrency_limit::on_success(round_id sent_in, std::chrono::nanoseconds latency) noexcept {
-    // Long enough to keep a node busy between bursts. Its other clients wait in that queue too.
-    constexpr std::chrono::milliseconds tolerated_queue{25};
+    // Long enough to keep a node busy between bursts. Its other clients wait in that queue too, and
+    // a longer one only pushes the rows out of the processor's caches.
+    constexpr std::chrono::milliseconds tolerated_queue{8};
     if (sent_in != round_) return;
     total_latency_ += latency;
     if (++answers_ < limit_) return;
