@@ -1,6 +1,6 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 set(parent_version "${CMAKE_PROJECT_VERSION}")
-project(cqlpp VERSION 0.1.0 DESCRIPTION "A C++20 driver for Apache Cassandra and ScyllaDB" LANGUAGES CXX)
+project(cqlpp VERSION 0.1.0 DESCRIPTION "A C++23 driver for Apache Cassandra and ScyllaDB" LANGUAGES CXX)
 if(NOT PROJECT_IS_TOP_LEVEL AND parent_version STREQUAL "")
     # project() gives its version to a parent that has none.
     foreach(part "" _MAJOR _MINOR _PATCH _TWEAK)

@@ -3,7 +3,7 @@
 
 # An object library, so that its malloc is linked although nothing refers to it.
 add_library(bench-meter OBJECT allocations.cpp meter.cpp options.cpp)
-target_compile_features(bench-meter PUBLIC cxx_std_20)
+target_compile_features(bench-meter PUBLIC cxx_std_23)
 set_target_properties(bench-meter PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 
 add_custom_target(benchmarks)

@@ -6,7 +6,7 @@
 #
 # It relies on the layout that clang-format enforces: only what is at namespace scope starts in the first column.
 # tests/package/exports.py checks the outcome.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 
 set(identifier "[A-Za-z_][A-Za-z0-9_]*")
 

@@ -12,8 +12,8 @@
     python_packages=(python3-venv)
     cassandra_packages=(openjdk-17-jre-headless maven procps)
     client_packages=(openjdk-17-jdk-headless maven)
-    fuzz_packages=(clang-19 libclang-rt-19-dev)
-    lint_packages=(git clang-format-19 clang-tidy-19 shellcheck)
+    fuzz_packages=(clang-22 libclang-rt-22-dev)
+    lint_packages=(git clang-format-22 clang-tidy-22 shellcheck)
 }
 
 # shellcheck disable=SC2154  # common.sh sets root

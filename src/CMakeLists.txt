@@ -1,7 +1,7 @@
 cqlpp_add_library(cqlpp cqlpp)
 cqlpp_add_folders(cqlpp base types protocol topology policy io/asio io/tls connection control session data)
 target_sources(cqlpp PRIVATE io/moderator.cpp io/reactor.cpp io/threads.cpp io/timer.cpp io/uuid_clock.cpp)
-target_compile_features(cqlpp PUBLIC cxx_std_20)
+target_compile_features(cqlpp PUBLIC cxx_std_23)
 target_compile_definitions(cqlpp PRIVATE CQLPP_VERSION="${PROJECT_VERSION}")
 target_include_directories(cqlpp PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(cqlpp

@@ -69,7 +69,7 @@ consume_with_pkg_config() {
     folder=$(dirname "$(find "$1" -name cqlpp.pc)")
     flags=$(PKG_CONFIG_PATH=$folder:${PKG_CONFIG_PATH:-} pkg-config --cflags --libs cqlpp-testing cqlpp-uv)
     # shellcheck disable=SC2086  # several flags
-    quietly "${CXX:-c++}" -std=c++20 -DWITH_UV "$work/consumer/consumer.cpp" $flags ${LDFLAGS:-} -o "$work/by-pkg-config"
+    quietly "${CXX:-c++}" -std=c++23 -DWITH_UV "$work/consumer/consumer.cpp" $flags ${LDFLAGS:-} -o "$work/by-pkg-config"
     LD_LIBRARY_PATH=$folder/..${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} quietly timeout 60 "$work/by-pkg-config"
 }
 
@@ -188,7 +188,7 @@ check_conan() {
     export CONAN_HOME=$work/conan
     quietly conan profile detect
     {
-        printf 'include(default)\n[settings]\ncompiler.cppstd=20\nbuild_type=Debug\n[options]\ncqlpp/*:with_uv=True\n'
+        printf 'include(default)\n[settings]\ncompiler.cppstd=23\nbuild_type=Debug\n[options]\ncqlpp/*:with_uv=True\n'
         printf '[conf]\ntools.cmake.cmaketoolchain:generator=%s\n[platform_requires]\n' "$CMAKE_GENERATOR"
         printf '%s\n' boost/1.81.0 openssl/3.0.0 spdlog/1.10.0 isa-l/2.30.0 lz4/1.9.4 snappy/1.1.9 libuv/1.44.2
     } >"$work/profile"

@@ -2,7 +2,7 @@
 #
 # A block opened with "```cpp" becomes the body of a function that can see a `cql::session& db`. One opened with
 # "```cpp file" is copied to file scope, and later blocks can use what it declares.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 
 set(source [[
 #include <iostream>

@@ -1,5 +1,5 @@
 # Checks the #include lines of ROOT: each layer uses only those before it, and each public header has a layer.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 
 set(layers base types protocol topology policy io connection control session data server testing programs)
 set(driver_only connection control session data)

@@ -2,14 +2,14 @@
 #
 # CXX is the compiler, INCLUDES and DEFINITIONS are what a user of the library gets, and WORK is a folder for a
 # precompiled header, without which the cases would take several times as long.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 
 set(source ${CMAKE_CURRENT_LIST_DIR}/mistakes.cpp)
 set(ENV{LC_ALL} C)
 list(FILTER DEFINITIONS EXCLUDE REGEX "^$")
 list(TRANSFORM DEFINITIONS PREPEND -D)
 list(TRANSFORM INCLUDES PREPEND -I)
-set(compile ${CXX} -std=c++20 -w ${INCLUDES} ${DEFINITIONS})
+set(compile ${CXX} -std=c++23 -w ${INCLUDES} ${DEFINITIONS})
 
 file(READ ${source} text)
 string(REGEX MATCHALL "#include [^\n]+\n" includes "${text}")

@@ -26,7 +26,7 @@ table::table(std::string keyspace, std::string name, uuid id, partitioner scheme
       clustering_key_size_{clustering_key.size()},
       data_{key_order{clustering_key}} {
     const auto add_key = [this](std::vector<column_definition>& parts, role is) {
-        for (std::size_t position = 0; column_definition & part : parts) {
+        for (std::size_t position = 0; column_definition& part : parts) {
             part.is = is;
             part.position = position++;
             columns_.push_back(std::move(part));

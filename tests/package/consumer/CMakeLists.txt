@@ -1,5 +1,5 @@
 # A user's project. check.sh copies it out of the checkout.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(consumer LANGUAGES CXX)
 
 if(GIT_URL)

@@ -1,5 +1,5 @@
 # Fails to configure if adding the cqlpp in CQLPP_SOURCE changes anything of this project's.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(parent LANGUAGES CXX)
 include(CTest)
 
