@@ -93,7 +93,7 @@ class Case:
         }
         return [f"{name}={value}" for name, value in settings.items()]
 
-    def by_hand(self) -> "Case":
+    def by_hand(self) -> Case:
         """The same job with a prepared statement and callbacks, where it uses more of cqlpp."""
         return replace(
             self,

@@ -18,7 +18,7 @@ FOOTPRINT_NOTE = """\
 Memory is the peak resident size. Java's figures are those of a JVM that is already warm, and its
 memory is only the live heap, so the verdict leaves them out."""
 
-Lines = list[dict[str, str]]
+type Lines = list[dict[str, str]]
 
 
 def excuse(row: Row, client: Client) -> str:

@@ -87,7 +87,7 @@ class Results:
         path.write_text(json.dumps(saved, indent=1) + "\n")
 
     @staticmethod
-    def load(path: Path) -> "Results":
+    def load(path: Path) -> Results:
         saved = json.loads(path.read_text())
         results = Results(saved["seed"], vector_ns=saved["vector_ns"])
         for case in all_cases(results.seed):

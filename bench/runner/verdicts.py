@@ -25,7 +25,7 @@ OVER_DATASTAX = {
 }
 PIPELINED = [f"{way} {depth}" for way in ("callbacks", "futures") for depth in (64, 1024)]
 
-Figures = Mapping[str, float | None]  # by what each is of; None if it was not measured
+type Figures = Mapping[str, float | None]  # by what each is of; None if it was not measured
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ TYPE_NAMES = [*LITERALS, *COLLECTIONS, "counter", "tuple", "vector", "user type"
 @dataclass
 class Type:
     name: str  # one of TYPE_NAMES
-    parts: list["Type"]
+    parts: list[Type]
     frozen: bool = True  # says nothing of a type without parts
     user_name: str = ""
 

@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from typing import TypeVar
 
 from cql_types import COLLECTIONS, LITERALS, Type
 from tables import Column, Table
 
-T = TypeVar("T")
 RANGES = ["<", "<=", ">", ">="]
 SLIP = 0.015
 EQUAL_BY_BYTES = ("ascii", "bigint", "blob", "date", "inet", "int", "text", "time", "timestamp")
@@ -23,7 +21,7 @@ class Statements:
     def maybe(self, probability: float) -> bool:
         return self.chance.random() < probability
 
-    def some(self, items: Sequence[T], most: int) -> list[T]:
+    def some[T](self, items: Sequence[T], most: int) -> list[T]:
         return self.chance.sample(items, min(len(items), self.chance.randint(1, most)))
 
     def value(self, of: Column | Type) -> str:

@@ -30,7 +30,7 @@ class Answer:
     columns: tuple[tuple[str, bytes], ...] = ()
     rows: tuple[tuple[bytes | None, ...], ...] = ()
 
-    def beside(self, other: "Answer") -> str:
+    def beside(self, other: Answer) -> str:
         """Describes the first thing in which it differs."""
         if self.error is not None:
             return f"error {self.error:#06x}"
