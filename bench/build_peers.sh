@@ -13,9 +13,10 @@ if have go; then
 fi
 if have javac && have mvn; then
     jars=$root/build/bench-java/jars
+    rm -rf "$root/build/bench-java" # or the jars of earlier versions would stay on the class path
     {
-        mvn --batch-mode --quiet --file bench/java/pom.xml dependency:copy-dependencies \
+        mvn --batch-mode --quiet --file bench/java/pom.xml validate dependency:copy-dependencies \
             -DoutputDirectory="$jars" -DmarkersDirectory="$jars" >&2 &&
-            javac -proc:none -cp "$jars/*" -d build/bench-java/classes bench/java/bench/*.java
+            javac --release 25 -cp "$jars/*" -d build/bench-java/classes bench/java/bench/*.java
     } || say "the Java peer did not build"
 fi

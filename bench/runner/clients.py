@@ -59,7 +59,9 @@ class Resident(Client):
         classes = self.program.parents[1]
         heap = ["-XX:+UseSerialGC", "-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch"]
         rest = ["-XX:-UseDynamicNumberOfCompilerThreads", "-Dio.netty.leakDetection.level=disabled"]
-        return ["java", *heap, *rest, "-cp", f"{classes}:{jars}/*", "bench.Main"]
+        # The driver, Netty and LZ4 use both, which Java would warn of.
+        access = ["--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"]
+        return ["java", *heap, *rest, *access, "-cp", f"{classes}:{jars}/*", "bench.Main"]
 
 
 FLOOR = Floor("floor", "Floor", BIN / "bench-floor", ("",), frozenset({"batch", "lz4", "tls"}))

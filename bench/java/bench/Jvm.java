@@ -1,22 +1,29 @@
 package bench;
 
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.List;
-import jnr.ffi.LibraryLoader;
 
 /** What the process has used. It needs -XX:-UseDynamicNumberOfCompilerThreads. */
-public final class Jvm {
-  /** Public, so that JNR can implement it. */
-  public interface Libc {
-    int clock_gettime(int clock, long[] secondsAndNanos);
-  }
-
-  private static final Libc LIBC = LibraryLoader.create(Libc.class).load("c");
+final class Jvm {
+  private static final Linker LINKER = Linker.nativeLinker();
+  private static final MethodHandle CLOCK_GETTIME =
+      LINKER.downcallHandle(
+          LINKER.defaultLookup().findOrThrow("clock_gettime"),
+          FunctionDescriptor.ofVoid(JAVA_INT, ADDRESS));
   private static final int CLOCK_PROCESS_CPUTIME_ID = 2;
   private static final List<File> COMPILER_THREADS = findCompilerThreads();
 
@@ -24,9 +31,13 @@ public final class Jvm {
 
   /** The JVM's own figure moves in steps of 10 ms. */
   static long cpuNanos() {
-    long[] time = new long[2];
-    LIBC.clock_gettime(CLOCK_PROCESS_CPUTIME_ID, time);
-    return time[0] * 1_000_000_000 + time[1];
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment time = arena.allocate(JAVA_LONG, 2);
+      CLOCK_GETTIME.invokeExact(CLOCK_PROCESS_CPUTIME_ID, time);
+      return time.getAtIndex(JAVA_LONG, 0) * 1_000_000_000 + time.getAtIndex(JAVA_LONG, 1);
+    } catch (Throwable failure) {
+      throw new IllegalStateException(failure);
+    }
   }
 
   /** The CPU time of the compilers. The JVM's own figure leaves out a compilation under way. */

@@ -34,16 +34,15 @@ public final class Main {
 
   private final Set<String> warmPaths = new HashSet<>();
 
-  public static void main(String[] arguments) throws IOException {
+  void main() throws IOException {
     LATE_LISTENERS.setLevel(Level.OFF);
-    Main peer = new Main();
     var input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     for (String line; (line = input.readLine()) != null; ) {
       try {
-        if (peer.warmPaths.isEmpty()) peer.measure(Options.parse(line + PRELUDE));
-        System.out.println(peer.measure(Options.parse(line)));
+        if (warmPaths.isEmpty()) measure(Options.parse(line + PRELUDE));
+        IO.println(measure(Options.parse(line)));
       } catch (GeneralSecurityException | RuntimeException failure) {
-        System.out.println(failure.toString().replace('\n', ' '));
+        IO.println(failure.toString().replace('\n', ' '));
       }
     }
     System.exit(0);

@@ -119,17 +119,23 @@ final class Rows {
   }
 
   private ToLongFunction<Object> tallyOfDecoded(DataType type) {
-    if (type instanceof ListType list) return tallyOfItems(list.getElementType());
-    if (type instanceof SetType set) return tallyOfItems(set.getElementType());
-    if (type instanceof TupleType tuple) return tallyOfFields(tuple.getComponentTypes());
-    if (type instanceof UserDefinedType own) return tallyOfFields(own.getFieldTypes());
-    if (type instanceof MapType map) {
-      ToLongFunction<Object> keys = tallyOfItems(map.getKeyType());
-      ToLongFunction<Object> values = tallyOfItems(map.getValueType());
-      return decoded ->
-          keys.applyAsLong(((Map<?, ?>) decoded).keySet())
-              + values.applyAsLong(((Map<?, ?>) decoded).values());
-    }
+    return switch (type) {
+      case ListType list -> tallyOfItems(list.getElementType());
+      case SetType set -> tallyOfItems(set.getElementType());
+      case TupleType tuple -> tallyOfFields(tuple.getComponentTypes());
+      case UserDefinedType own -> tallyOfFields(own.getFieldTypes());
+      case MapType map -> {
+        ToLongFunction<Object> keys = tallyOfItems(map.getKeyType());
+        ToLongFunction<Object> values = tallyOfItems(map.getValueType());
+        yield decoded ->
+            keys.applyAsLong(((Map<?, ?>) decoded).keySet())
+                + values.applyAsLong(((Map<?, ?>) decoded).values());
+      }
+      default -> tallyOfScalar(type);
+    };
+  }
+
+  private ToLongFunction<Object> tallyOfScalar(DataType type) {
     return switch (type.getProtocolCode()) {
       case ProtocolConstants.DataType.TINYINT,
               ProtocolConstants.DataType.SMALLINT,

@@ -25,9 +25,7 @@ record Run(Options options, Workload workload, Meter meter) {
   }
 
   private void onThread(Runnable work) {
-    Thread thread = new Thread(work);
-    thread.setUncaughtExceptionHandler((failed, why) -> meter.fail(why));
-    thread.start();
+    Thread.ofPlatform().uncaughtExceptionHandler((_, why) -> meter.fail(why)).start(work);
   }
 
   private void complete(Meter.Ticket ticket, AsyncResultSet answer) {
@@ -58,7 +56,7 @@ record Run(Options options, Workload workload, Meter meter) {
         window.add(new Pending(ticket, workload.send(ticket.key()).toCompletableFuture()));
       }
       // The last first, so that this thread is woken about once.
-      window.get(window.size() - 1).answer().join();
+      window.getLast().answer().join();
       for (Pending each : window) complete(each.ticket(), each.answer().join());
       window.clear();
     }
