@@ -8,8 +8,8 @@
 namespace cql {
 
 std::optional<inet> inet::parse(std::string_view text) {
-    if (text.find('\0') != std::string_view::npos) return std::nullopt;
-    const bool v6 = text.find(':') != std::string_view::npos;
+    if (text.contains('\0')) return std::nullopt;
+    const bool v6 = text.contains(':');
     inet parsed;
     parsed.size_ = v6 ? 16 : 4;
     if (inet_pton(v6 ? AF_INET6 : AF_INET, std::string{text}.c_str(), parsed.bytes_.data()) != 1)

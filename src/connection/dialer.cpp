@@ -38,9 +38,9 @@ io::tls::identity tls_settings::identity_of(const destination& target, const ine
         wanted.addresses.push_back(own->address);
     const auto add = [&](const std::string& given) {
         if (const std::optional<inet> numeric = inet::parse(given)) {
-            if (std::ranges::count(wanted.addresses, *numeric) == 0) wanted.addresses.push_back(*numeric);
+            if (!std::ranges::contains(wanted.addresses, *numeric)) wanted.addresses.push_back(*numeric);
         } else if (const std::string name = without_final_dot(given);
-                   !name.empty() && std::ranges::count(wanted.names, name) == 0) {
+                   !name.empty() && !std::ranges::contains(wanted.names, name)) {
             wanted.names.push_back(name);
         }
     };

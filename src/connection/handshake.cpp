@@ -17,9 +17,7 @@ namespace {
 /// No error code means "wrong version": Cassandra and ScyllaDB say so in these words.
 bool refuses_version(const error& failure) {
     const server_details* const server = failure.server();
-    const auto says = [&](std::string_view words) {
-        return server->message.find(words) != std::string::npos;
-    };
+    const auto says = [&](std::string_view words) { return server->message.contains(words); };
     return server &&
            (says("Invalid or unsupported protocol version") || says("Beta version of the protocol used"));
 }
@@ -53,7 +51,7 @@ compression handshake::choose_compression(const protocol::supported& offer) cons
     const auto listed = offer.options.find("COMPRESSION");
     const bool offered =
         listed != offer.options.end() &&
-        std::ranges::count(listed->second, std::optional{wanted}, protocol::compression_named) != 0;
+        std::ranges::contains(listed->second, std::optional{wanted}, protocol::compression_named);
     if (offered && (wanted != compression::snappy || link_->version() < protocol_version::v5)) return wanted;
     link_->loop().log().warn("not compressing for {}: {} has no {}", to_string(link_->peer()),
                              offered ? "protocol v5" : "the node", protocol::compression_name(wanted));

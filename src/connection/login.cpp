@@ -21,8 +21,7 @@ void login::start(connection& opening, const std::string& server_class) {
         if (opening.settings_.login)
             self->mechanism_ = (*opening.settings_.login)(opening.peer(), server_class);
         if (self->mechanism_) return self->respond(std::nullopt);
-        if (opening.settings_.tls && server_class.find(".MutualTls") != std::string::npos)
-            return self->send({});
+        if (opening.settings_.tls && server_class.contains(".MutualTls")) return self->send({});
         throw error{errc::bad_credentials,
                     fmt::format("the node requires a login ({}); give a user and password, as in "
                                 "cql://user:password@host, or an authenticator",

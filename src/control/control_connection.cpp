@@ -18,8 +18,7 @@ constexpr std::size_t max_pending_changes = 4096;
 /// Before Cassandra 4.0, and on ScyllaDB, there is no such table.
 bool lacks_peers_v2(const error& failure) {
     return failure.code() == errc::invalid_query ||
-           (failure.code() == errc::server_error &&
-            failure.server()->message.find("peers_v2") != std::string::npos);
+           (failure.code() == errc::server_error && failure.server()->message.contains("peers_v2"));
 }
 
 /// Why no contact point could be used.
@@ -171,7 +170,7 @@ void control_connection::note_status(const endpoint& advertised, bool up) {
     if (!known_.cluster) return;
     const std::vector<node>& nodes = known_.cluster->ring->nodes();
     // Before Cassandra 4.0 an event has the sender's port, not that of the node that it is about.
-    const bool port_tells = std::ranges::find(nodes, advertised, &node::advertised) != nodes.end();
+    const bool port_tells = std::ranges::contains(nodes, advertised, &node::advertised);
     for (const node& member : nodes) {
         if (port_tells ? member.advertised == advertised : member.advertised.address == advertised.address)
             hints_[member.host_id] = up;
@@ -265,7 +264,7 @@ void control_connection::log_skipped_peers(const membership& found) const {
         for (const error& unknown : candidates_.unresolved()) loop_.log().warn("{}", unknown.redacted());
     }
     for (const std::string& row : found.skipped) {
-        if (!known_.nodes || std::ranges::count(known_.nodes->skipped, row) == 0)
+        if (!known_.nodes || !std::ranges::contains(known_.nodes->skipped, row))
             loop_.log().warn("ignoring the peer {}", row);
     }
 }

@@ -91,8 +91,7 @@ membership read_membership(std::span<const table_rows> tables, const destination
             self.endpoint = dialled.address;
             self.contact_name = dialled.contact_name;
         }
-        self.is_contact_point =
-            std::ranges::count(contact_points, dialled.address, &destination::address) != 0;
+        self.is_contact_point = std::ranges::contains(contact_points, dialled.address, &destination::address);
     } catch (const error& problem) {
         throw error{errc::connect_failed,
                     fmt::format("cannot use the node's system.local: {}", problem.what())};

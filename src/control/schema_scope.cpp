@@ -87,7 +87,7 @@ std::vector<schema_scope> stale_schema::scopes(const std::optional<std::vector<s
     std::vector<schema_scope> wanted;
     if (!everything_) {
         for (schema_scope scope : scopes_) {
-            if (detailed && std::ranges::count(*detailed, scope.keyspace) == 0) scope.tables = bit(keyspaces);
+            if (detailed && !std::ranges::contains(*detailed, scope.keyspace)) scope.tables = bit(keyspaces);
             wanted.push_back(std::move(scope));
         }
     } else if (detailed) {

@@ -40,7 +40,7 @@ table_metadata read_table(const row& source, bool is_view) {
                          .id = column_or_default<uuid>(source, "id")};
     for (std::size_t i = 0; i < source.size(); ++i) {
         const std::string& name = source.columns()[i].name;
-        if (!source.is_null(i) && std::ranges::count(not_options, name) == 0)
+        if (!source.is_null(i) && !std::ranges::contains(not_options, name))
             found.options.emplace(name, source.get<value>(i));
     }
     if (is_view) {

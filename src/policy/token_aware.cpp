@@ -18,7 +18,7 @@ public:
         distances.reserve(cluster.nodes().size());
         for (const node& member : cluster.nodes()) distances.push_back(child_->distance_to(member));
         distances_ = std::move(distances);
-        has_nearest_ = std::ranges::count(distances_, distance::nearest) != 0;
+        has_nearest_ = std::ranges::contains(distances_, distance::nearest);
     }
 
     [[nodiscard]] distance distance_to(const node& member) const override { return distances_[member.index]; }

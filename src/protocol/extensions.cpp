@@ -38,7 +38,7 @@ const char* read_sharding(const string_multimap& supported, extensions& into) {
     const auto ignored_bits = offered_number<std::uint8_t>(supported, key::ignored_bits).value_or(64);
     if (ignored_bits >= 64) return key::ignored_bits;
     const auto algorithm = supported.find(key::algorithm);
-    if (algorithm == supported.end() || std::ranges::count(algorithm->second, sharding_algorithm) == 0)
+    if (algorithm == supported.end() || !std::ranges::contains(algorithm->second, sharding_algorithm))
         return key::algorithm;
     into.shards = shard_layout{count, ignored_bits};
     into.shard = shard;

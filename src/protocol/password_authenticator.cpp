@@ -5,7 +5,7 @@ namespace {
 
 expected<blob> plain_token(const expected<credentials>& login) {
     if (!login) return login.error();
-    if ((login->user + login->password).find('\0') != std::string::npos)
+    if ((login->user + login->password).contains('\0'))
         return error{errc::bad_credentials, "a user name or password cannot have a NUL character"};
     return detail::to_blob(detail::as_bytes('\0' + login->user + '\0' + login->password));
 }

@@ -193,9 +193,7 @@ endpoint cluster::new_endpoint() { return {loopback(++addresses_used_), port_}; 
 std::vector<token> cluster::tokens_for(const testing::node_options& options) const {
     const partitioner scheme = shared_.db.identity.partitioner;
     for (const token& chosen : options.tokens) {
-        const auto has_it = [&](const member* other) {
-            return std::ranges::count(other->tokens, chosen) > 0;
-        };
+        const auto has_it = [&](const member* other) { return std::ranges::contains(other->tokens, chosen); };
         const bool is_taken = std::ranges::count(options.tokens, chosen) > 1 ||
                               std::ranges::any_of(shared_.db.members.present(), has_it);
         if (is_taken || token::parse(scheme, to_string(chosen)) != chosen) {

@@ -41,8 +41,7 @@ std::string percent_decoded(std::string_view text) {
 std::string percent_encoded(std::string_view text, std::string_view also = {}) {
     std::string encoded;
     for (const char each : text) {
-        const bool is_plain =
-            each > ' ' && std::string_view{"%&?@#"}.find(each) == text.npos && also.find(each) == also.npos;
+        const bool is_plain = each > ' ' && !std::string_view{"%&?@#"}.contains(each) && !also.contains(each);
         encoded += is_plain ? std::string{each} : fmt::format("%{:02X}", static_cast<unsigned char>(each));
     }
     return encoded;

@@ -16,7 +16,7 @@ void check_label_name(const std::string& name) {
     constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
     const bool is_valid = !name.empty() && name.find_first_not_of(allowed) == name.npos &&
                           allowed.find(name.front()) < allowed.find('0') && !name.starts_with("__");
-    if (is_valid && std::ranges::count(own, name) == 0) return;
+    if (is_valid && !std::ranges::contains(own, name)) return;
     throw error{errc::invalid_argument,
                 fmt::format("a label cannot be named \"{}\"; use letters, digits and _, and none of {}", name,
                             fmt::join(own, ", "))};

@@ -128,7 +128,7 @@ connection* request::follow_plan(const routing_info& where) {
     const char* lack = nullptr;
     for (pool* const candidate : plan) {
         if (local_is_busy && routes.is_remote(*candidate)) continue;
-        if (history_ && std::ranges::count(history_->refused_by, candidate->record()->host_id) != 0) {
+        if (history_ && std::ranges::contains(history_->refused_by, candidate->record()->host_id)) {
             some_refused = true;
         } else if (candidate->ready() && lack_of(*candidate->ready())) {
             lack = lack_of(*candidate->ready());

@@ -28,13 +28,12 @@ contact_point parse_contact_point(std::string_view text) {
     const auto refuse = [&](std::string_view why) {
         return error{errc::bad_config, fmt::format("contact point \"{}\" {}", shown, why)};
     };
-    require(text.find('@') == text.npos,
+    require(!text.contains('@'),
             "a contact point has an @ in it; give a login to config::credentials, or a URL to the config's "
             "constructor");
     require(text.find_first_of("&=") == text.npos,
             "a contact point has an & or = in it; in a URL, write %40 for an @ in a setting");
-    if (text.find('/') != text.npos)
-        throw refuse("must be host or host:port; give a URL to the config's constructor");
+    if (text.contains('/')) throw refuse("must be host or host:port; give a URL to the config's constructor");
     if (inet::parse(text)) return {std::string{text}, default_port};
 
     const bool bracketed = text.starts_with('[');

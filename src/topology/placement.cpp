@@ -76,8 +76,8 @@ public:
             const std::size_t index = ring_.owner(candidate).index;
             const auto node_at = [&](std::size_t each) { return ring_.owner(each).index; };
             const auto rack_at = [&](std::size_t each) { return rack_of_[node_at(each)]; };
-            if (std::ranges::find(chosen_, index, node_at) != chosen_.end()) continue;
-            if (std::ranges::find(chosen_, rack_of_[index], rack_at) != chosen_.end()) {
+            if (std::ranges::contains(chosen_, index, node_at)) continue;
+            if (std::ranges::contains(chosen_, rack_of_[index], rack_at)) {
                 if (repeats_left == 0) continue;
                 --repeats_left;
             }

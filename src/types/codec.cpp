@@ -12,7 +12,7 @@ namespace {
 void describe_user_types(const type& described, std::string& text) {
     if (described.id() == type_id::udt) {
         const std::string opening = fmt::format("; {} is {{", to_string(described));
-        if (text.find(opening) != std::string::npos) return;
+        if (text.contains(opening)) return;
         const type* field = described.parameters().data();
         text += opening +
                 join(described.field_names(),

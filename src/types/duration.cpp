@@ -45,7 +45,7 @@ public:
             in_.require(in_.at_digit());
             read_units({years, months, weeks, days, hours, milliseconds, minutes, seconds, microseconds,
                         written("\xC2\xB5s", microseconds), nanoseconds});
-        } else if (text.find(':') != std::string_view::npos) {
+        } else if (text.contains(':')) {
             read_dated();
         } else {
             read_designated(text.ends_with('W'));

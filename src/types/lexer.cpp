@@ -102,11 +102,8 @@ extent scan(std::string_view text) noexcept {
                                              : extent{kind::string, end + 2};
     }
     if (text.starts_with("/*")) return {kind::invalid, text.size()};
-    if (peek(text, 1) == '=' && std::string_view{"<>!+-"}.find(first) != std::string_view::npos)
-        return {kind::symbol, 2};
-    return {std::string_view{"()[]{}<>,.;:?=+-*/%"}.find(first) != std::string_view::npos ? kind::symbol
-                                                                                          : kind::invalid,
-            1};
+    if (peek(text, 1) == '=' && std::string_view{"<>!+-"}.contains(first)) return {kind::symbol, 2};
+    return {std::string_view{"()[]{}<>,.;:?=+-*/%"}.contains(first) ? kind::symbol : kind::invalid, 1};
 }
 
 }  // namespace
@@ -146,7 +143,7 @@ bool is_reserved(std::string_view word) {
         " entries execute false from full grant if in index infinity insert into is keyspace limit"
         " materialized modify nan norecursive not null of on or order primary rename revoke schema select set"
         " table to token true truncate unlogged update use using view where with ";
-    return reserved.find(' ' + to_lower(word) + ' ') != std::string_view::npos;
+    return reserved.contains(' ' + to_lower(word) + ' ');
 }
 
 }  // namespace cql::detail

@@ -18,7 +18,7 @@ bool equal_values_have_equal_bytes(const type& of) noexcept {
 /// A hash of the clustering key. None unless writes with different hashes are sure to share no cell.
 std::optional<std::size_t> hash_of_row(const statement& write, const metadata& cluster) {
     // Only a marker written `?` is sure to have the name of its column.
-    if (write.text().find(':') != std::string_view::npos) return std::nullopt;
+    if (write.text().contains(':')) return std::nullopt;
     const std::span<const column> markers = write.parameters();
     const auto table = cluster.table(markers.front().keyspace, markers.front().table);
     const auto forbids_groups = [](const column_metadata& each) {
@@ -88,7 +88,7 @@ bool write_queue::can_join(const bulk_request& group, const bulk_row& row) const
     const bool is_same_statement = first.parameters().data() == row.write.parameters().data();
     return is_same_statement && group.rows.size() < rows_per_batch_ &&
            group.bytes + row.bytes <= max_group_bytes && first.own_options() == row.write.own_options() &&
-           std::ranges::count(group.rows, row.row_hash, &bulk_row::row_hash) == 0;
+           !std::ranges::contains(group.rows, row.row_hash, &bulk_row::row_hash);
 }
 
 std::unique_ptr<bulk_request> write_queue::take() noexcept {

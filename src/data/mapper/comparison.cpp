@@ -82,7 +82,7 @@ private:
         }
         std::vector<std::string> unmapped;
         for (const schema_column& each : stored) {
-            if (std::ranges::count(wanted, each.name, &schema_column::name) == 0)
+            if (!std::ranges::contains(wanted, each.name, &schema_column::name))
                 unmapped.push_back(each.name);
         }
         std::vector<column_definition> regular;
@@ -117,7 +117,7 @@ private:
     /// Inner types first. One that the model knows only by name has no fields, and is left alone.
     void compare_types_in(const type& wanted) {
         for (const type& each : wanted.parameters()) compare_types_in(each);
-        if (wanted.field_names().empty() || std::ranges::count(compared_, wanted) != 0) return;
+        if (wanted.field_names().empty() || std::ranges::contains(compared_, wanted)) return;
         compared_.push_back(wanted);
 
         type_definition definition{.name = {table_.name.keyspace, wanted.name()}};

@@ -140,7 +140,7 @@ void table_model::check_names() const {
                         name.name, *twice)};
     }
     // A member is selected under its own name, whatever its column's.
-    if (discriminator && std::ranges::count(columns, *discriminator, member_of) != 0) {
+    if (discriminator && std::ranges::contains(columns, *discriminator, member_of)) {
         throw error{errc::invalid_argument,
                     fmt::format("the discriminator of {} has the name of the member {}; use discriminator()",
                                 name.name, *discriminator)};

@@ -6,7 +6,7 @@ namespace cql::detail {
 namespace {
 
 bool shape_has(const call_shape& shape, clause_kind kind) {
-    return std::ranges::count(shape.clauses, kind, &clause_shape::kind) != 0;
+    return std::ranges::contains(shape.clauses, kind, &clause_shape::kind);
 }
 
 /// A marker for a whole value, or an amount, of `column`. It tells the builder what the model knows.
@@ -73,7 +73,7 @@ insert_query mapped_insert(const table_model& table, const call_shape& shape) {
     if (shape_has(shape, clause_kind::write_nulls)) {
         // What another struct of the variant left in the row.
         for (const mapped_column& each : table.columns) {
-            const bool is_foreign = std::ranges::count(shape.inserted_members, each.member.name) == 0;
+            const bool is_foreign = !std::ranges::contains(shape.inserted_members, each.member.name);
             if (is_foreign && each.role == column_metadata::role::regular)
                 query.value(each.name, std::nullopt);
         }

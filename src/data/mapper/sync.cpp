@@ -24,7 +24,7 @@ struct sync_run {
         if (self->done.cancel_requested()) return self->fail(was_cancelled());
 
         const std::string& next = plan->statements.front();
-        if (std::ranges::count(self->tried, next) != 0) {
+        if (std::ranges::contains(self->tried, next)) {
             return self->fail(self->last_failure.value_or(
                 error{errc::timeout,
                       "not every node shows a change to the schema yet; sync again once they agree"}));

@@ -11,7 +11,7 @@ namespace {
 void check_encoding(std::string_view text) {
     for (std::size_t start = 0; start < text.size();) {
         const std::string_view line = text.substr(start, text.find_first_of("\r\n", start) - start);
-        if (!detail::is_utf8(line) || line.find('\0') != std::string_view::npos) {
+        if (!detail::is_utf8(line) || line.contains('\0')) {
             throw error{errc::invalid_argument,
                         fmt::format("{} this line is not UTF-8 text; save the script in that encoding",
                                     position_after(text.substr(0, start)))};

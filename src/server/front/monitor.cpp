@@ -73,9 +73,7 @@ bool monitor::matches(const testing::fault_match& when, const request& incoming,
         const auto ticket = page_ticket::decode(incoming.parameters.paging_state);
         if (*when.page != (ticket ? ticket->number : 2)) return false;
     }
-    const auto has_text = [&](const auto& part) {
-        return text_of(part).find(when.text_contains) != std::string_view::npos;
-    };
+    const auto has_text = [&](const auto& part) { return text_of(part).contains(when.text_contains); };
     return has_text(incoming) || std::ranges::any_of(incoming.children, has_text);
 }
 

@@ -78,12 +78,12 @@ std::optional<route_check> check_route(database& db, const signature& statement,
     if (!owner.tablets.empty()) {
         protocol::tablet_route route = route_of(db, owner, owner.tablets.index_of(position));
         const protocol::tablet_route::replica here{db.members.at(node).node.host_id, connection.shard};
-        const bool is_right = std::ranges::count(route.replicas, here) != 0;
+        const bool is_right = std::ranges::contains(route.replicas, here);
         return route_check{is_right, std::move(route)};
     }
     const auto replicas = db.members.replicas(db.keyspace_named(owner.keyspace()), position);
     if (replicas.empty()) return std::nullopt;
-    return route_check{std::ranges::count(replicas, node, &cql::node::index) != 0 &&
+    return route_check{std::ranges::contains(replicas, node, &cql::node::index) &&
                        connection.shards->shard_of(position.prefix()) == connection.shard};
 }
 

@@ -64,7 +64,7 @@ ast::qualified_name user_type_name(cursor& in) {
     }
     if (const std::string word = in.peek().value();
         in.peek().is == lexeme::kind::word &&
-        (std::ranges::count(reserved, word) != 0 || detail::native_type_named(word)))
+        (std::ranges::contains(reserved, word) || detail::native_type_named(word)))
         in.fail(fmt::format("Invalid (reserved) user type name {}", word));
     parsed.name = in.name("a type");
     return parsed;

@@ -39,8 +39,7 @@ ast::statement parse(std::string_view text) {
     cursor in{text};
     ast::statement parsed = parse_next(in);
     if (!in.at_end()) in.fail_expecting("the end of the statement");
-    if (text.find("--") != std::string_view::npos || text.find("//") != std::string_view::npos)
-        check_last_comment(text);
+    if (text.contains("--") || text.contains("//")) check_last_comment(text);
     return parsed;
 }
 

@@ -127,7 +127,7 @@ private:
         }
         if (where_.names_partitions()) return;
         for (const column_definition& part : table_->partition_key()) {
-            if (std::ranges::count(read, part.name, &column_definition::name) != 0) continue;
+            if (std::ranges::contains(read, part.name, &column_definition::name)) continue;
             reject_invalid("SELECT DISTINCT queries must request all the partition key columns (missing {})",
                            part.name);
         }

@@ -12,7 +12,7 @@ constexpr std::size_t longest_keyspace_name = 48;
 const std::string default_factor = "replication_factor";
 
 void check_factor(const std::string& factor) {
-    if (factor.find('/') != std::string::npos) not_implemented("Transient replication");
+    if (factor.contains('/')) not_implemented("Transient replication");
     if (!detail::parse_integer<std::uint16_t>(factor)) {
         reject(errc::config_error, "Replication factor must be a number that is not negative; found {}",
                factor);
@@ -36,7 +36,7 @@ replication_settings replication_of(const database& db, std::string_view keyspac
     auto class_entry = settings.extract("class");
     if (!class_entry) reject(errc::config_error, "Missing replication strategy class");
     std::string& name = class_entry.mapped();
-    if (name.find('.') == std::string::npos) name.insert(0, strategy::package);
+    if (!name.contains('.')) name.insert(0, strategy::package);
     if (name == strategy::local) reject_invalid("LocalStrategy is reserved for internal use");
     const bool is_simple = name == strategy::simple;
     if (!is_simple && name != strategy::network_topology) {

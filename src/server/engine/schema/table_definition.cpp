@@ -48,7 +48,7 @@ column_definition define_column(const keyspace& space, const ast::declaration& d
     check_key_size(declaration.name.size());  // It becomes a key in `system_schema.columns`.
     auto [of, multi_cell] = resolve_type(space, declaration.type);
     if (multi_cell && of.id() == type_id::udt &&
-        std::ranges::count(space.types.find(of.name())->second.unfrozen_fields, true) != 0) {
+        std::ranges::contains(space.types.find(of.name())->second.unfrozen_fields, true)) {
         reject_invalid("Non-frozen UDTs with nested non-frozen collections are not supported");
     }
     return {declaration.name, std::move(of), multi_cell, declaration.is_static ? static_ : regular};

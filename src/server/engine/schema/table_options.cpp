@@ -103,8 +103,7 @@ option_values table_options(const ast::properties& given, option_values current,
     read.flag("cdc", "false");
     read.text("comment", "", std::identity{});
     read.map("compaction", {{"class", "SizeTieredCompactionStrategy"}}, tuning::compaction);
-    const bool is_leveled =
-        detail::as_text(read["compaction"]).find("LeveledCompactionStrategy") != std::string_view::npos;
+    const bool is_leveled = detail::as_text(read["compaction"]).contains("LeveledCompactionStrategy");
     read.chance("bloom_filter_fp_chance", is_leveled ? "0.1" : "0.01", least_false_positives);
     read.map("compression", {{"class", "LZ4Compressor"}}, tuning::compression);
     read.chance("crc_check_chance", "1", 0);

@@ -35,7 +35,7 @@ std::int32_t number_of(const ast::property_map& written, const std::string& entr
 void check_entries(std::string_view option, const ast::property_map& written, std::string_view known) {
     const std::vector<std::string_view> names = detail::split(known, ' ');
     for (const auto& [name, setting] : written) {
-        if (std::ranges::count(names, name) == 0)
+        if (!std::ranges::contains(names, name))
             reject(errc::config_error, "Unknown {} sub-option '{}'", option, name);
     }
 }
@@ -46,7 +46,7 @@ void settle_class(std::string_view option, ast::property_map& written, std::stri
     if (!written.contains("class"))
         reject(errc::config_error, "Missing sub-option 'class' for the '{}' option", option);
     std::string& name = written.at("class");
-    if (name.find('.') == std::string::npos) name.insert(0, package);
+    if (!name.contains('.')) name.insert(0, package);
     const auto found = name.starts_with(package) ? classes.find(name.substr(package.size())) : classes.end();
     if (found == classes.end()) reject(errc::config_error, "Unable to find {} class '{}'", option, name);
     check_entries(option, written, fmt::format("class {} {}", common, found->second));

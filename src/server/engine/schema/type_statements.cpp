@@ -21,7 +21,7 @@ public:
           types_{from.type.parameters().begin(), from.type.parameters().end()},
           unfrozen_{from.unfrozen_fields} {}
 
-    [[nodiscard]] bool has(std::string_view field) const { return std::ranges::count(names_, field) != 0; }
+    [[nodiscard]] bool has(std::string_view field) const { return std::ranges::contains(names_, field); }
 
     void add(const keyspace& space, const ast::declaration& field) {
         if (has(field.name)) reject_invalid("Duplicate field name '{}' in type '{}'", field.name, name_.name);

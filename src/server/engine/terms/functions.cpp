@@ -89,7 +89,7 @@ bool is_left_out(std::string_view name) {
     static constexpr auto names = std::to_array<std::string_view>(
         {"abs", "avg", "exp", "floor", "from_json", "fromjson", "log", "log10", "map_keys", "map_values",
          "maxwritetime", "round", "sum", "to_json", "tojson"});
-    return std::ranges::count(names, name) != 0 || name.starts_with("collection_") ||
+    return std::ranges::contains(names, name) || name.starts_with("collection_") ||
            name.starts_with("mask_") || name.starts_with("similarity_");
 }
 

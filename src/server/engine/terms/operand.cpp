@@ -98,7 +98,7 @@ void operand::compile_items(compilation& unit, const ast::term& literal) {
         items.emplace_back(unit, *item, item_name(items.size()), detail::item_type(type_, items.size()));
     }
     const auto join = [of = type_](const std::vector<value>& values) {
-        if (!detail::has_fields(of) && std::ranges::count(values, value{}) != 0) {
+        if (!detail::has_fields(of) && std::ranges::contains(values, value{})) {
             reject_invalid("null is not supported inside collections");
         }
         return detail::join_items(of, values);

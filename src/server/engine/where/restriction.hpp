@@ -20,7 +20,7 @@ public:
         return !columns_.empty() && columns_.front().is == part;
     }
     [[nodiscard]] bool is_on(const column_definition& column) const noexcept {
-        return std::ranges::count(columns_, column.name, &column_definition::name) != 0;
+        return std::ranges::contains(columns_, column.name, &column_definition::name);
     }
     /// An IN of one value counts as `equal`, and `map[key] = value` as `contains`.
     [[nodiscard]] comparison is() const noexcept { return is_; }

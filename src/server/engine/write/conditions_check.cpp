@@ -104,7 +104,7 @@ std::vector<const column_definition*> conditions_check::shown_columns(bool in_ba
     for (const bound_write& write : writes_) {
         for (const condition& each : write.statement->conditions()) {
             const column_definition* const column = &table_.column(each.column().name);
-            if (std::ranges::count(shown, column) == 0) shown.push_back(column);
+            if (!std::ranges::contains(shown, column)) shown.push_back(column);
         }
     }
     return shown;
