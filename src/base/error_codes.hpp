@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #include <cql/error.hpp>
 
@@ -12,7 +13,7 @@ namespace cql::detail {
 
 /// The protocol's number for an error that servers send.
 [[nodiscard]] constexpr std::int32_t to_wire_code(errc code) noexcept {
-    return static_cast<std::int32_t>(code) - static_cast<std::int32_t>(errc::server_error);
+    return std::to_underlying(code) - std::to_underlying(errc::server_error);
 }
 
 /// The reverse, for any number. The result need not be one of the enumerators.

@@ -1,6 +1,7 @@
 #include "connection/connection.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -99,7 +100,7 @@ protocol::stream_id connection::send_large(exchange& receiver, protocol::opcode 
     const protocol::stream_id id = streams_.take(receiver, kind);
     flush();
     large_ = std::make_unique<protocol::large_frame>(
-        protocol::frame_header{static_cast<std::uint8_t>(version()), flags, id, kind}, around, gap, values,
+        protocol::frame_header{std::to_underlying(version()), flags, id, kind}, around, gap, values,
         writer_.segments());
     flush();
     return id;
@@ -171,7 +172,7 @@ void connection::receive(const protocol::frame& incoming) {
     const protocol::frame_header& header = incoming.header;
     // A node that refuses our version may say so in its own.
     const bool may_be_refusal = state_ == state::opening && header.opcode == protocol::opcode::error;
-    if (header.version != (static_cast<std::uint8_t>(version()) | protocol::response_bit) && !may_be_refusal)
+    if (header.version != (std::to_underlying(version()) | protocol::response_bit) && !may_be_refusal)
         [[unlikely]] {
         throw_malformed(fmt::format("it starts with the byte {:#04x}; is this the port for CQL clients?",
                                     header.version));

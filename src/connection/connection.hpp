@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include <cql/authentication.hpp>
 
@@ -93,7 +94,7 @@ public:
     protocol::stream_id send(exchange& receiver, protocol::opcode kind, std::uint8_t flags,
                              std::invocable<byte_buffer&> auto&& write_body) {
         const protocol::stream_id id = streams_.take(receiver, kind);
-        writer_.add({static_cast<std::uint8_t>(version()), flags, id, kind}, write_body);
+        writer_.add({std::to_underlying(version()), flags, id, kind}, write_body);
         if (!flush_due_ || writer_.size() >= flush_size) arrange_flush();
         return id;
     }

@@ -1,6 +1,7 @@
 #include "protocol/requests.hpp"
 
 #include <array>
+#include <utility>
 
 #include "protocol/compression.hpp"
 #include "protocol/constants.hpp"
@@ -20,14 +21,14 @@ std::size_t write_parameters(byte_buffer& out, protocol_version version, const q
                                 (parameters.keyspace.empty() ? 0 : query_flag::keyspace) |
                                 (parameters.now_in_seconds ? query_flag::now_in_seconds : 0);
 
-    out.write(static_cast<std::uint16_t>(parameters.consistency));
+    out.write(std::to_underlying(parameters.consistency));
     version >= protocol_version::v5 ? out.write(flags) : out.write(static_cast<std::uint8_t>(flags));
     if (parameters.value_count != 0) out.write(parameters.value_count);
     const std::size_t values_start = out.size();
     out.append(parameters.values);
     if (parameters.page_size != 0) out.write(parameters.page_size);
     if (!parameters.paging_state.empty()) out.write_cell(parameters.paging_state);
-    if (names_serial) out.write(static_cast<std::uint16_t>(parameters.serial_consistency));
+    if (names_serial) out.write(std::to_underlying(parameters.serial_consistency));
     if (parameters.timestamp) out.write(*parameters.timestamp);
     if (!parameters.keyspace.empty()) out.write_string(parameters.keyspace);
     if (parameters.now_in_seconds) out.write(*parameters.now_in_seconds);

@@ -1,5 +1,7 @@
 #include "protocol/type_notation.hpp"
 
+#include <utility>
+
 #include <fmt/format.h>
 
 #include "types/class_name.hpp"
@@ -69,7 +71,7 @@ type read_type(byte_reader& in) { return read_nested_type(in, 1); }
 void write_type(detail::byte_buffer& out, const type& described, protocol_version version) {
     const type_id id = described.id();
     if (!has_id(id, version)) {
-        out.write(static_cast<std::uint16_t>(type_id::custom));
+        out.write(std::to_underlying(type_id::custom));
         return out.write_string(detail::class_name_of(described));
     }
     const std::span<const type> parameters = described.parameters();

@@ -97,7 +97,7 @@ cursor::cursor(std::string_view text) : text_{detail::trim(text)} {}
 
 cursor_key::cursor_key(std::string_view secret, const std::vector<std::string>& earlier) {
     std::vector<std::string> all{std::string{secret}};
-    all.insert(all.end(), earlier.begin(), earlier.end());
+    all.append_range(earlier);
     if (std::ranges::any_of(all, [](const std::string& each) { return each.size() < min_size; })) {
         throw error{errc::invalid_argument,
                     fmt::format("a cursor key needs at least {} bytes; make one with `openssl rand -hex 32`",

@@ -2,6 +2,7 @@
 #include "session/execution.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -258,7 +259,7 @@ std::size_t execution::write_execute(byte_buffer& out, attempt& next,
 
 void execution::write_batch(byte_buffer& out, protocol_version version,
                             const protocol::query_parameters& parameters) const noexcept {
-    protocol::write_batch_start(out, static_cast<std::uint8_t>(batch_->type),
+    protocol::write_batch_start(out, std::to_underlying(batch_->type),
                                 static_cast<std::uint16_t>(batch_->parts.size()));
     for (const statement_body& part : batch_->parts) {
         if (const prepared_statement* const bound = target_of(part)) {

@@ -21,11 +21,9 @@ public:
 private:
     execution(worker& owner, option_values&& options) noexcept;
 
-    [[nodiscard]] std::span<statement_body> parts() noexcept {
-        return batch_ ? std::span{batch_->parts} : std::span{&single_, 1};
-    }
-    [[nodiscard]] std::span<const statement_body> parts() const noexcept {
-        return const_cast<execution*>(this)->parts();
+    [[nodiscard]] auto parts(this auto& self) noexcept {
+        using all = decltype(std::span{&self.single_, 1});
+        return self.batch_ ? all{self.batch_->parts} : all{&self.single_, 1};
     }
     [[nodiscard]] std::string_view keyspace() const noexcept;
 

@@ -27,7 +27,7 @@ std::vector<item> sorted_entries(const type& of, std::span<const item> items) {
     const std::size_t step = of.parameters().size();
     for (std::size_t i = 0; i < items.size(); i += step) entries[*items[i]] = items.subspan(i, step);
     std::vector<item> sorted;
-    for (const auto& [key, entry] : entries) sorted.insert(sorted.end(), entry.begin(), entry.end());
+    for (const auto& [key, entry] : entries) sorted.append_range(entry);
     return sorted;
 }
 

@@ -32,7 +32,7 @@ fragment& fragment::operator<<(std::string_view cql) {
 fragment& fragment::operator<<(const fragment& more) {
     text_ += more.text_;
     values_.append(more.values_);
-    risks_.insert(risks_.end(), more.risks_.begin(), more.risks_.end());
+    risks_.append_range(more.risks_);
     may_repeat_ = may_repeat_ && more.may_repeat_;
     return *this;
 }

@@ -101,7 +101,7 @@ private:
         }
         if (!regular.empty() || !statics.empty())
             report_.statements.push_back(add_columns(table_.name, regular, statics));
-        report_.unmapped.insert(report_.unmapped.end(), unmapped.begin(), unmapped.end());
+        report_.unmapped.append_range(unmapped);
     }
 
     void compare_column(const schema_column& wanted, const schema_column& stored) {

@@ -1,5 +1,7 @@
 #include "server/front/connection.hpp"
 
+#include <utility>
+
 #include "server/rejection.hpp"
 
 namespace cql::server {
@@ -13,7 +15,7 @@ constexpr std::size_t large_write = std::size_t{256} << 10;
 constexpr std::size_t max_backlog = std::size_t{1} << 30;
 
 protocol::frame_header header_of(const reply& message, stream_id stream, protocol_version version) noexcept {
-    return {static_cast<std::uint8_t>(static_cast<std::uint8_t>(version) | protocol::response_bit),
+    return {static_cast<std::uint8_t>(std::to_underlying(version) | protocol::response_bit),
             message.flags(version), stream, message.opcode};
 }
 

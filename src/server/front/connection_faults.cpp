@@ -59,7 +59,7 @@ void connection::misbehave(const testing::empty_page& /*fault*/, const call& ask
 void connection::misbehave(const testing::decorate_reply& fault, const call& asked) {
     reply made = apply(asked.incoming);
     std::vector<std::string> warnings = fault.warnings;
-    warnings.insert(warnings.end(), made.warnings.begin(), made.warnings.end());
+    warnings.append_range(made.warnings);
     made.warnings = warnings;
     made.custom_payload = &fault.custom_payload;
     send(asked.stream, made);

@@ -117,7 +117,7 @@ void conversation::register_events(bytes_view types) {
             reject(errc::protocol_error, "Invalid value '{}' for Type", type);
         }
     }
-    events_.insert(wanted.begin(), wanted.end());
+    events_.insert_range(wanted);
 }
 
 reply conversation::refuse(const server_details& details) {

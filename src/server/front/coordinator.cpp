@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <utility>
 
 #include "server/engine/engine.hpp"
 #include "server/front/page_ticket.hpp"
@@ -106,7 +107,7 @@ const prepared_statement& coordinator::known_statement(bytes_view id) const {
 }
 
 std::optional<reply> coordinator::serve_canned(const request& incoming) const {
-    static const blob void_result = encode_integer(static_cast<std::int32_t>(protocol::result_kind::none));
+    static const blob void_result = encode_integer(std::to_underlying(protocol::result_kind::none));
     if (incoming.kind == request_kind::batch) return reply{.body = void_result};
     if (incoming.kind != request_kind::execute) return std::nullopt;
     const prepared_statement& statement = known_statement(incoming.statement_id);

@@ -1,6 +1,7 @@
 #include "server/front/responses.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -15,7 +16,7 @@ namespace {
 using protocol::result_kind;
 
 void write_count(byte_buffer& out, std::size_t count) { out.write(static_cast<std::int32_t>(count)); }
-void write_kind(byte_buffer& out, result_kind kind) { out.write(static_cast<std::int32_t>(kind)); }
+void write_kind(byte_buffer& out, result_kind kind) { out.write(std::to_underlying(kind)); }
 
 /// Whether the table is named once, and not for each column.
 bool share_a_table(std::span<const column> columns) noexcept {
@@ -49,7 +50,7 @@ void write_message(byte_buffer& out, std::string message) {
 }
 
 void write_progress(byte_buffer& out, const server_details& details) {
-    out.write(static_cast<std::uint16_t>(details.consistency));
+    out.write(std::to_underlying(details.consistency));
     out.write(details.received);
     out.write(details.required);
 }
@@ -155,7 +156,7 @@ void write_error(byte_buffer& out, server_details details, protocol_version vers
     const errc code = detail::from_wire_code(details.code);
     switch (code) {
         case errc::unavailable:
-            out.write(static_cast<std::uint16_t>(details.consistency));
+            out.write(std::to_underlying(details.consistency));
             out.write(details.required);
             out.write(details.alive);
             break;

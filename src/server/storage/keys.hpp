@@ -33,9 +33,7 @@ public:
 
     explicit key_order(std::span<const column_definition> columns) { set_columns(columns); }
     /// For this order and all its copies. The keys that exist must keep their order.
-    void set_columns(std::span<const column_definition> columns) {
-        columns_->assign(columns.begin(), columns.end());
-    }
+    void set_columns(std::span<const column_definition> columns) { columns_->assign_range(columns); }
 
     bool operator()(const key& a, const key& b) const { return std::is_lt(compare_common(a, b)); }
     bool operator()(const key& row, const key_bound& bound) const;

@@ -17,8 +17,8 @@ public:
     explicit draft(ast::qualified_name name) : name_{std::move(name)} {}
     draft(ast::qualified_name name, const user_type& from)
         : name_{std::move(name)},
-          names_{from.type.field_names().begin(), from.type.field_names().end()},
-          types_{from.type.parameters().begin(), from.type.parameters().end()},
+          names_(std::from_range, from.type.field_names()),
+          types_(std::from_range, from.type.parameters()),
           unfrozen_{from.unfrozen_fields} {}
 
     [[nodiscard]] bool has(std::string_view field) const { return std::ranges::contains(names_, field); }

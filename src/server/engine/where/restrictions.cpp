@@ -170,8 +170,8 @@ bool restrictions::check_read(bool allow_filtering) const {
     group unkeyed = filters_;
     const bool by_token_and_index = has_token() && !restricts(role::partition_key) && has_filters();
     if (stray != filters_.end() || (!names_partitions() && !by_token_and_index)) {
-        unkeyed.insert(unkeyed.end(), prefix_.begin(), prefix_.end());
-        unkeyed.insert(unkeyed.end(), range_.begin(), range_.end());
+        unkeyed.append_range(prefix_);
+        unkeyed.append_range(range_);
     }
     if (!unkeyed.empty() && !one_index_serves(unkeyed)) reject_filtering();
     return uses_index;
