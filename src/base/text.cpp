@@ -92,4 +92,12 @@ std::optional<blob> from_hex(std::string_view digits) {
     return bytes;
 }
 
+std::optional<double> parse_double(std::string_view text) noexcept {
+    double value = 0;
+    const char* const last = std::to_address(text.end());
+    const auto [end, problem] = std::from_chars(std::to_address(text.begin()), last, value);
+    if (problem != std::errc{} || end != last) return std::nullopt;
+    return value;
+}
+
 }  // namespace cql::detail

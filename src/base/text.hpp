@@ -68,4 +68,7 @@ template <class T>
     return value;
 }
 
+/// Empty unless all of `text` is a number that fits.
+[[nodiscard]] std::optional<double> parse_double(std::string_view text) noexcept;
+
 }  // namespace cql::detail

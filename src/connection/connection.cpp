@@ -40,8 +40,7 @@ private:
     void on_deadline() override {
         const ref<connection> keep{&via_};
         via_.abandon(stream);
-        on_answer(error{errc::timeout, fmt::format("no answer within {}", format_duration(timeout_)),
-                        outcome::unknown});
+        on_answer(no_answer_within(timeout_));
     }
 
     connection& via_;
@@ -50,6 +49,10 @@ private:
 };
 
 }  // namespace
+
+error no_answer_within(io::duration limit) {
+    return {errc::timeout, fmt::format("no answer within {}", format_duration(limit)), outcome::unknown};
+}
 
 connection::connection(io::reactor& loop, destination target, connection_settings settings,
                        connection_owner& owner, ref<node_record> record)

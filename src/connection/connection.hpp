@@ -43,6 +43,9 @@ struct connection_settings {
     return code == errc::unsupported_protocol || code == errc::bad_credentials || code == errc::tls_failed;
 }
 
+/// The error of a request that was sent and then timed out.
+[[nodiscard]] error no_answer_within(io::duration limit);
+
 class connection;
 class login;
 

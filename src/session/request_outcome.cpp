@@ -1,9 +1,7 @@
 // What follows an attempt: its answer, a retry, another attempt beside it, or the request's end.
 #include <algorithm>
 
-#include <fmt/format.h>
-
-#include "base/durations.hpp"
+#include "connection/connection.hpp"
 #include "session/request.hpp"
 #include "session/worker.hpp"
 
@@ -20,10 +18,6 @@ bool is_about_the_statement(const error& cause) noexcept {
 }
 
 error no_longer_wanted() { return {errc::cancelled, "given up", outcome::unknown}; }
-
-error no_answer_within(io::duration limit) {
-    return {errc::timeout, fmt::format("no answer within {}", format_duration(limit)), outcome::unknown};
-}
 
 }  // namespace
 

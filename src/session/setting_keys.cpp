@@ -29,9 +29,9 @@ expectation parse_into(T& target, std::string_view text) {
 }
 
 expectation parse_into(double& target, std::string_view text) {
-    const auto [end, problem] =
-        std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), target);
-    return problem == std::errc{} && end == std::to_address(text.end()) ? nullptr : "a number, such as 0.1";
+    const auto number = parse_double(text);
+    target = number.value_or(target);
+    return number ? nullptr : "a number, such as 0.1";
 }
 
 expectation parse_into(std::chrono::nanoseconds& target, std::string_view text) {

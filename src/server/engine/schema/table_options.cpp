@@ -1,7 +1,6 @@
 #include "server/engine/schema/table_options.hpp"
 
 #include <bit>
-#include <charconv>
 
 #include "base/text.hpp"
 #include "server/engine/schema/table_tuning.hpp"
@@ -44,13 +43,11 @@ public:
 
     void chance(const std::string& name, const std::string& standard, double least) {
         read(name, standard, [&](const std::string& written) {
-            double number = 0;
-            const char* const last = written.data() + written.size();
-            const auto [end, problem] = std::from_chars(written.data(), last, number);
-            if (problem != std::errc{} || end != last) reject_value(name);
-            if (!(number >= least && number <= 1))
+            const auto number = detail::parse_double(written);
+            if (!number) reject_value(name);
+            if (!(*number >= least && *number <= 1))
                 reject(errc::config_error, "{} must be between {} and 1", name, least);
-            return encode_integer(std::bit_cast<std::uint64_t>(number));
+            return encode_integer(std::bit_cast<std::uint64_t>(*number));
         });
     }
 

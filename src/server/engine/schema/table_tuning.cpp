@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 
 #include "base/text.hpp"
 #include "server/rejection.hpp"
@@ -56,12 +55,11 @@ void settle_class(std::string_view option, ast::property_map& written, std::stri
 std::string threshold(std::string_view written) {
     const std::size_t digits = std::min(written.find_first_not_of("0123456789."), written.size());
     const std::string_view unit = written.substr(digits);
-    double number = 0;
-    const char* const last = std::to_address(written.begin() + static_cast<std::ptrdiff_t>(digits));
-    if (digits == 0 || std::from_chars(std::to_address(written.begin()), last, number).ptr != last) return {};
-    if (unit == "ms") return fmt::format("{:.0f}ms", number);
-    const bool is_percentile = (unit == "p" || unit == "percentile") && number > 0 && number < 100;
-    return is_percentile ? fmt::format("{}p", number) : "";
+    const auto number = detail::parse_double(written.substr(0, digits));
+    if (!number) return {};
+    if (unit == "ms") return fmt::format("{:.0f}ms", *number);
+    const bool is_percentile = (unit == "p" || unit == "percentile") && *number > 0 && *number < 100;
+    return is_percentile ? fmt::format("{}p", *number) : "";
 }
 
 }  // namespace
