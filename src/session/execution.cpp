@@ -7,8 +7,8 @@
 #include <fmt/format.h>
 
 #include "protocol/notation.hpp"
+#include "session/option_checks.hpp"
 #include "session/session_core.hpp"
-#include "session/settings.hpp"
 
 namespace cql::detail {
 namespace {

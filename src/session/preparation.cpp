@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "protocol/requests.hpp"
+#include "session/option_checks.hpp"
 #include "session/request.hpp"
 #include "session/session_core.hpp"
-#include "session/settings.hpp"
 
 namespace cql::detail {
 

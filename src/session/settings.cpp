@@ -1,12 +1,11 @@
 #include "session/settings.hpp"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "io/asio/asio_runtime.hpp"
 #include "protocol/constants.hpp"
+#include "session/option_checks.hpp"
 
 namespace cql::detail {
 namespace {
@@ -16,7 +15,6 @@ constexpr std::uint16_t default_port = 9042;
 constexpr std::size_t max_requests_per_connection = 32'000;
 constexpr std::size_t max_connections_per_node = 64;
 constexpr std::size_t max_io_threads = 1024;
-constexpr std::size_t max_keyspace_size = 255;
 
 void require(bool holds, std::string_view problem) {
     if (!holds) throw error{errc::bad_config, std::string{problem}};
@@ -59,21 +57,6 @@ std::vector<contact_point> parse_contact_points(const std::vector<std::string>& 
     }
     require(!contacts.empty(), "there is no contact point; name at least one node");
     return contacts;
-}
-
-const char* find_problem(const rare_option_values& options) noexcept {
-    if (options.now && !std::in_range<std::uint32_t>(options.now->time_since_epoch().count())) {
-        return "now_in_seconds must lie between 1970 and 2106";
-    }
-    if (options.keyspace && (options.keyspace->empty() || options.keyspace->size() > max_keyspace_size)) {
-        return "the name of a keyspace must have from 1 to 255 bytes";
-    }
-    const auto name_is_too_long = [](const auto& entry) { return entry.first.size() > UINT16_MAX; };
-    if (const auto& entries = options.custom_payload;
-        entries && (entries->size() > UINT16_MAX || std::ranges::any_of(*entries, name_is_too_long))) {
-        return "a custom payload can have 65,535 entries, with names of up to 65,535 bytes";
-    }
-    return options.retry && !*options.retry ? "the retry policy is empty" : nullptr;
 }
 
 connection_settings connection_settings_of(const settings& values,

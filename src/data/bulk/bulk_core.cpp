@@ -4,6 +4,8 @@
 
 #include "base/error_codes.hpp"
 #include "base/log.hpp"
+#include "data/bulk/error_kinds.hpp"
+#include "data/bulk/require_option.hpp"
 
 namespace cql::detail {
 namespace {

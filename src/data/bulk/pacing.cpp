@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "data/bulk/require_option.hpp"
+
 namespace cql::detail {
 
 using std::chrono::nanoseconds;
@@ -30,29 +32,12 @@ std::size_t rate_limiter::small_share(std::size_t most) const noexcept {
     return static_cast<std::size_t>(std::clamp(*rows_per_second_ / 10, 1.0, static_cast<double>(most)));
 }
 
-bool signals_overload(const error& cause) noexcept {
-    const std::error_code code = cause.code();
-    return code == errc::timeout || code == errc::write_timeout || code == errc::read_timeout ||
-           code == errc::server_overloaded || code == errc::overloaded;
-}
-
-bool is_transient(const error& cause) noexcept {
-    const std::error_code code = cause.code();
-    return signals_overload(cause) || code == errc::unavailable || code == errc::no_node_available ||
-           code == errc::bootstrapping || code == errc::connection_lost || code == errc::malformed_message ||
-           code == errc::unprepared || code == errc::rate_limited;
-}
-
 std::optional<nanoseconds> retry_schedule::next_pause(pacing_clock::time_point now,
                                                       nanoseconds limit) noexcept {
     constexpr nanoseconds longest = std::chrono::seconds{5};
     pause_ = std::min(2 * pause_, longest);
     if (now - first_try_.value_or(now) + pause_ > limit) return std::nullopt;
     return pause_;
-}
-
-void require_option(bool holds, const char* problem) {
-    if (!holds) throw error{errc::invalid_argument, problem};
 }
 
 }  // namespace cql::detail

@@ -1,9 +1,8 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <optional>
-
-#include <cql/error.hpp>
 
 /// When the bulk writer and the scanner may send, and send again.
 namespace cql::detail {
@@ -27,11 +26,6 @@ private:
     pacing_clock::time_point free_at_ = pacing_clock::time_point::min();
 };
 
-/// Whether it says that the cluster or the session was given too much.
-[[nodiscard]] bool signals_overload(const error& cause) noexcept;
-/// Whether the same request may well succeed later.
-[[nodiscard]] bool is_transient(const error& cause) noexcept;
-
 /// The tries of one request.
 class retry_schedule {
 public:
@@ -45,8 +39,5 @@ private:
     std::optional<pacing_clock::time_point> first_try_;
     std::chrono::nanoseconds pause_ = std::chrono::milliseconds{10};
 };
-
-/// Throws `errc::invalid_argument` with `problem` unless `holds`.
-void require_option(bool holds, const char* problem);
 
 }  // namespace cql::detail

@@ -1,5 +1,7 @@
 #include "data/bulk/scan_core.hpp"
 
+#include "data/bulk/error_kinds.hpp"
+
 namespace cql::detail {
 namespace {
 

@@ -1,5 +1,6 @@
 #include <cql/bulk/scanner.hpp>
 
+#include "data/bulk/require_option.hpp"
 #include "data/bulk/scan_core.hpp"
 
 namespace cql::detail {
