@@ -23,9 +23,9 @@ constexpr io::duration suspicious_silence = std::chrono::seconds{2};
 /// One of the driver's own requests. It frees itself when it ends.
 class timed_call final : public exchange, private io::deadline, public recycled {
 public:
-    timed_call(connection& via, io::duration timeout, connection::answer_handler done)
-        : via_{via}, timeout_{timeout}, done_{std::move(done)} {
-        via.loop().schedule(*this, timeout);
+    timed_call(connection& link, io::duration timeout, connection::answer_handler done)
+        : link_{link}, timeout_{timeout}, done_{std::move(done)} {
+        link.loop().schedule(*this, timeout);
     }
 
     void on_answer(protocol::answer&& answer) noexcept override {
@@ -38,12 +38,12 @@ public:
 
 private:
     void on_deadline() override {
-        const ref<connection> keep{&via_};
-        via_.abandon(stream);
+        const ref<connection> keep{&link_};
+        link_.abandon(stream);
         on_answer(no_answer_within(timeout_));
     }
 
-    connection& via_;
+    connection& link_;
     io::duration timeout_;
     connection::answer_handler done_;
 };

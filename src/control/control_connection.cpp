@@ -140,8 +140,8 @@ void control_connection::on_ready(connection&) {
     byte_buffer body;
     protocol::write_register(body);
     link_->call(protocol::opcode::register_events, body.view(), settings_.query_timeout,
-                [this, via = link_](const protocol::answer& answer) {
-                    if (via != link_) return;
+                [this, link = link_](const protocol::answer& answer) {
+                    if (link != link_) return;
                     if (const auto* const failure = std::get_if<error>(&answer)) return move_on(*failure);
                     registered_ = has_peers_v2_ = wanted_.nodes = true;
                     wanted_.schema.add_everything();
@@ -198,8 +198,8 @@ void control_connection::refresh() {
     for (const schema_scope& scope : scopes_being_read()) scope.add_queries(queries);
 
     read_tables(*link_, std::move(queries), settings_.query_timeout,
-                [this, via = link_](expected<std::vector<table_rows>> tables) {
-                    if (via == link_) on_tables(std::move(tables));
+                [this, link = link_](expected<std::vector<table_rows>> tables) {
+                    if (link == link_) on_tables(std::move(tables));
                 });
 }
 
@@ -233,26 +233,26 @@ void control_connection::on_tables(expected<std::vector<table_rows>> tables) {
     const auto next = std::make_shared<std::optional<expected<cluster_view>>>();
     loop_.offload(
         [this, next, rows = std::move(rows)] { next->emplace(known_.updated(rows, settings_.translate)); },
-        [this, next, via = link_] {
+        [this, next, link = link_] {
             digesting_ = false;
-            if (!stopped_) on_view(**next, via);
+            if (!stopped_) on_view(**next, link);
         });
 }
 
-void control_connection::on_view(const expected<cluster_view>& next, const ref<connection>& via) {
+void control_connection::on_view(const expected<cluster_view>& next, const ref<connection>& link) {
     if (!next) {
         postpone_reading();
-        return via == link_ ? move_on(next.error()) : refresh();
+        return link == link_ ? move_on(next.error()) : refresh();
     }
     log_skipped_peers(*next->nodes);
     known_ = *next;
-    if (via == link_) established_ = true;
+    if (link == link_) established_ = true;
     settings_.connection.cluster_name = known_.cluster->cluster_name;
     schedule_.start();
 
     const wanted finished = *std::exchange(reading_, std::nullopt);
     check_schema_version(finished);
-    listener_.on_snapshot(known_.cluster, via->version());
+    listener_.on_snapshot(known_.cluster, link->version());
     for (const schema_change& change : finished.changes) listener_.on_schema_change(change);
     for (const auto& waiter : finished.waiters) waiter();
     if (!wanted_.waiters.empty() || !established_) return refresh();

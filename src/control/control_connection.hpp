@@ -90,7 +90,7 @@ private:
     void refresh();
     [[nodiscard]] std::vector<schema_scope> scopes_being_read() const;
     void on_tables(expected<std::vector<table_rows>> tables);
-    void on_view(const expected<cluster_view>& next, const ref<connection>& via);
+    void on_view(const expected<cluster_view>& next, const ref<connection>& link);
     void log_skipped_peers(const membership& found) const;
     void check_schema_version(const wanted& finished);
     void postpone_reading();

@@ -11,8 +11,8 @@ class table_reader : public std::enable_shared_from_this<table_reader> {
 public:
     using handler = std::function<void(expected<std::vector<table_rows>>)>;
 
-    table_reader(connection& via, std::vector<system_query> queries, io::duration timeout, handler done)
-        : via_{&via}, queries_{std::move(queries)}, timeout_{timeout}, done_{std::move(done)} {}
+    table_reader(connection& link, std::vector<system_query> queries, io::duration timeout, handler done)
+        : link_{&link}, queries_{std::move(queries)}, timeout_{timeout}, done_{std::move(done)} {}
 
     void start() {
         for (std::size_t index = 0; index < queries_.size(); ++index) fetch(index, {});
@@ -24,12 +24,12 @@ private:
         byte_buffer values;
         for (const std::string& each : query.values) values.write_long_string(each);
         byte_buffer body;
-        protocol::write_query(body, via_->version(), query.text,
+        protocol::write_query(body, link_->version(), query.text,
                               {.value_count = static_cast<std::uint16_t>(query.values.size()),
                                .page_size = 5000,
                                .values = values.view(),
                                .paging_state = paging_state});
-        via_->call(
+        link_->call(
             protocol::opcode::query, body.view(), timeout_,
             [self = shared_from_this(), index](protocol::answer answer) { self->on_page(index, answer); });
     }
@@ -60,7 +60,7 @@ private:
         std::exchange(done_, nullptr)(std::move(outcome));
     }
 
-    ref<connection> via_;
+    ref<connection> link_;
     std::vector<system_query> queries_;
     io::duration timeout_;
     handler done_;
@@ -70,9 +70,9 @@ private:
 
 }  // namespace
 
-void read_tables(connection& via, std::vector<system_query> queries, io::duration timeout,
+void read_tables(connection& link, std::vector<system_query> queries, io::duration timeout,
                  std::function<void(expected<std::vector<table_rows>>)> done) {
-    std::make_shared<table_reader>(via, std::move(queries), timeout, std::move(done))->start();
+    std::make_shared<table_reader>(link, std::move(queries), timeout, std::move(done))->start();
 }
 
 }  // namespace cql::detail

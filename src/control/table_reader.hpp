@@ -22,7 +22,7 @@ using table_rows = std::vector<row>;
 
 /// Runs the queries at once over one connection, each through all its pages. `done` is called once, later,
 /// with each one's rows in the same order, or with the first failure. `timeout` is for each page.
-void read_tables(connection& via, std::vector<system_query> queries, io::duration timeout,
+void read_tables(connection& link, std::vector<system_query> queries, io::duration timeout,
                  std::function<void(expected<std::vector<table_rows>>)> done);
 
 /// A column that may be null, or missing in this server's version of the table.

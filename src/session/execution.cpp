@@ -198,7 +198,7 @@ routing_info execution::route() const noexcept {
 }
 
 protocol::stream_id execution::write(attempt& next) noexcept {
-    connection& via = *next.via;
+    connection& link = *next.link;
     const settings& defaults = worker_.core().values();
     if (defaults.trace_fraction > 0 && !options_.traced) [[unlikely]]
         options_.traced = sampled_ = worker_.tracing().should_sample();
@@ -214,22 +214,23 @@ protocol::stream_id execution::write(attempt& next) noexcept {
         if (rare_->paging_state && !batch_) parameters.paging_state = *rare_->paging_state;
         if (rare_->now)
             parameters.now_in_seconds = static_cast<std::uint32_t>(rare_->now->time_since_epoch().count());
-        if (!single_.target && via.version() >= protocol_version::v5) parameters.keyspace = keyspace();
+        if (!single_.target && link.version() >= protocol_version::v5) parameters.keyspace = keyspace();
     }
 
     using protocol::opcode;
-    if (via.is_large(single_.values.size())) [[unlikely]] {
+    if (link.is_large(single_.values.size())) [[unlikely]] {
         byte_buffer around;
         write_payload(around);
         const std::size_t gap = write_execute(around, next, parameters);
-        return via.send_large(next, opcode::execute, flags, around.view(), gap, single_.values);
+        return link.send_large(next, opcode::execute, flags, around.view(), gap, single_.values);
     }
     parameters.values = single_.values.view();
     const opcode verb = batch_ ? opcode::batch : single_.target ? opcode::execute : opcode::query;
-    return via.send(next, verb, flags, [&](byte_buffer& out) {
+    return link.send(next, verb, flags, [&](byte_buffer& out) {
         write_payload(out);
-        if (batch_) return write_batch(out, via.version(), parameters);
-        if (!single_.target) return protocol::write_query(out, via.version(), single_.text->text, parameters);
+        if (batch_) return write_batch(out, link.version(), parameters);
+        if (!single_.target)
+            return protocol::write_query(out, link.version(), single_.text->text, parameters);
         write_execute(out, next, parameters);
     });
 }
@@ -242,14 +243,14 @@ void execution::write_payload(byte_buffer& out) const noexcept {
 /// Returns where in `out` the values start.
 std::size_t execution::write_execute(byte_buffer& out, attempt& next,
                                      protocol::query_parameters& parameters) noexcept {
-    const protocol_version version = next.via->version();
+    const protocol_version version = next.link->version();
     const prepared_statement* const bound = target_of(single_);
 
     const prepared_statement::revision& revision = *(next.revision = &bound->current());
     next.expected_columns = revision.columns.get();
     parameters.value_count = static_cast<std::uint16_t>(bound->parameters.size());
     // Without a metadata id the server cannot tell that ours is stale.
-    const bool has_ids = next.via->has_metadata_ids();
+    const bool has_ids = next.link->has_metadata_ids();
     parameters.skip_metadata =
         has_ids && traits_.is == kind::select && next.expected_columns && !revision.metadata_id.empty();
     return protocol::write_execute(out, version, revision.id,

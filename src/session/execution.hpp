@@ -49,10 +49,10 @@ private:
     void write_batch(byte_buffer& out, protocol_version version,
                      const protocol::query_parameters& parameters) const noexcept;
 
-    void conclude(const attempt& done, protocol::answer& answer, const connection& via) noexcept override;
-    void on_error(const error& cause, const connection& via) noexcept;
+    void conclude(const attempt& done, protocol::answer& answer, const connection& link) noexcept override;
+    void on_error(const error& cause, const connection& link) noexcept;
     [[nodiscard]] bool may_run_in_part(const server_details& unavailable) const noexcept;
-    void on_result(const attempt& winner, protocol::executed& done, const connection& via) noexcept;
+    void on_result(const attempt& winner, protocol::executed& done, const connection& link) noexcept;
     void take_tablet(execution_info& info) noexcept;
     void deliver(const error& cause) noexcept override { finish(cause); }
     void finish(expected<result> ending) noexcept;

@@ -15,14 +15,14 @@ constexpr std::size_t max_preparations = 3;
 
 }  // namespace
 
-void execution::conclude(const attempt& done, protocol::answer& answer, const connection& via) noexcept {
+void execution::conclude(const attempt& done, protocol::answer& answer, const connection& link) noexcept {
     if (auto* const success = std::get_if<protocol::executed>(&answer)) [[likely]]
-        return on_result(done, *success, via);
-    on_error(std::get<error>(answer), via);
+        return on_result(done, *success, link);
+    on_error(std::get<error>(answer), link);
 }
 
-void execution::on_error(const error& cause, const connection& via) noexcept {
-    if (cause.code() == errc::unprepared && count_preparation(via.record().host_id) <= max_preparations) {
+void execution::on_error(const error& cause, const connection& link) noexcept {
+    if (cause.code() == errc::unprepared && count_preparation(link.record().host_id) <= max_preparations) {
         // The node names only the first that it lacks, and most likely lacks the others too.
         std::set<const prepared_statement*> distinct;
         forgotten_.clear();
@@ -30,12 +30,12 @@ void execution::on_error(const error& cause, const connection& via) noexcept {
             if (part.target && distinct.insert(target_of(part)).second)
                 forgotten_.emplace_front(target_of(part));
         }
-        aim_at(via.record().host_id);
+        aim_at(link.record().host_id);
         if (!is_linked()) proceed();
         return;
     }
     const bool unsure = cause.code() == errc::unavailable && may_run_in_part(*cause.server());
-    retry_or_fail(unsure ? cause.with_outcome(outcome::unknown) : cause, via);
+    retry_or_fail(unsure ? cause.with_outcome(outcome::unknown) : cause, link);
 }
 
 /// Whether a node can have applied some of it before it found too few replicas.
@@ -48,15 +48,15 @@ bool execution::may_run_in_part(const server_details& unavailable) const noexcep
     return traits_.many_partitions;
 }
 
-void execution::on_result(const attempt& winner, protocol::executed& done, const connection& via) noexcept {
+void execution::on_result(const attempt& winner, protocol::executed& done, const connection& link) noexcept {
     succeed(winner);
     page& content = *done.page;
-    content.info.coordinator = via.peer();
+    content.info.coordinator = link.peer();
     describe_attempts(winner, content.info);
     content.asked_for_page = options_.asks_for_page;
-    if (!content.info.custom_payload.empty() && via.extensions().tablets) [[unlikely]]
+    if (!content.info.custom_payload.empty() && link.extensions().tablets) [[unlikely]]
         take_tablet(content.info);
-    if (traits_.conditional && via.extensions().is_scylla) [[unlikely]]
+    if (traits_.conditional && link.extensions().is_scylla) [[unlikely]]
         order_as_cassandra(content, parts(), worker_.core());
 
     // Only a SELECT's columns are worth remembering: those of a conditional write vary with its outcome.
@@ -69,7 +69,7 @@ void execution::on_result(const attempt& winner, protocol::executed& done, const
     if (!done.changed) [[likely]]
         return finish(result{std::move(done.page)});
 
-    await_schema(worker_, via.record().host_id, *done.changed, expiry(),
+    await_schema(worker_, link.record().host_id, *done.changed, expiry(),
                  [this, answer = std::move(done.page)](bool agreed) {
                      answer->info.schema_agreed = agreed;
                      finish(result{answer});

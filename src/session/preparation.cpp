@@ -60,17 +60,17 @@ private:
 
     protocol::stream_id write(attempt& next) noexcept override {
         if (!is_in_flight()) epoch_ = worker_.core().statements().epoch();
-        connection& via = *next.via;
-        return via.send(next, protocol::opcode::prepare, 0, [&](byte_buffer& out) {
-            protocol::write_prepare(out, via.version(), text_, keyspace_);
+        connection& link = *next.link;
+        return link.send(next, protocol::opcode::prepare, 0, [&](byte_buffer& out) {
+            protocol::write_prepare(out, link.version(), text_, keyspace_);
         });
     }
 
-    void conclude(const attempt& done, protocol::answer& answer, const connection& via) noexcept override {
-        if (const auto* const failure = std::get_if<error>(&answer)) return retry_or_fail(*failure, via);
+    void conclude(const attempt& done, protocol::answer& answer, const connection& link) noexcept override {
+        if (const auto* const failure = std::get_if<error>(&answer)) return retry_or_fail(*failure, link);
         succeed(done);
         auto& found = std::get<protocol::prepared>(answer);
-        if (via.version() == protocol_version::v3)
+        if (link.version() == protocol_version::v3)
             found.key_indexes = find_key_markers(text_, found.parameters, worker_.core().metadata());
         if (found.from_scylla && !found.parameters.empty()) {
             const auto keyspace = worker_.core().metadata().keyspace(found.parameters.front().keyspace);

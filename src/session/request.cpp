@@ -24,19 +24,19 @@ bool request::try_to_send() noexcept {
     set_queued(false);
     if (detour()) [[unlikely]]
         return true;
-    connection* via = nullptr;
+    connection* link = nullptr;
     std::optional<io::duration> patience;
     const auto choose = [&] {
-        via = choose_connection();
-        if (via && may_speculate_) patience = speculation_delay();
+        link = choose_connection();
+        if (link && may_speculate_) patience = speculation_delay();
     };
     if (!succeeds(choose)) return true;
-    if (via) [[likely]] {
-        send(*via, patience);
+    if (link) [[likely]] {
+        send(*link, patience);
     } else {
         set_queued(was_queued);
     }
-    return via != nullptr;
+    return link != nullptr;
 }
 
 std::optional<io::duration> request::speculation_delay() {
@@ -45,11 +45,11 @@ std::optional<io::duration> request::speculation_delay() {
     return worker_.routes().policies().speculation->delay(so_far, worker_.routes());
 }
 
-void request::send(connection& via, std::optional<io::duration> patience) noexcept {
+void request::send(connection& link, std::optional<io::duration> patience) noexcept {
     io::reactor& loop = worker_.loop();
-    node_record& target = via.record();
+    node_record& target = link.record();
     attempt& next = history_ ? further_attempt(target) : first_;
-    next.via = &via;
+    next.link = &link;
     next.sent_at = loop.recent_time();
     next.consistency = consistency_;
     next.stream = write(next);
@@ -70,8 +70,8 @@ request::attempt& request::further_attempt(node_record& target) {
         ++worker_.counts().speculations;
     }
     auto& more = history_->more_attempts;
-    const auto idle = std::ranges::find(more, nullptr, &attempt::via);
-    attempt& next = !first_.via ? first_ : idle != more.end() ? *idle : more.emplace_front(*this);
+    const auto idle = std::ranges::find(more, nullptr, &attempt::link);
+    attempt& next = !first_.link ? first_ : idle != more.end() ? *idle : more.emplace_front(*this);
     next.sent_as = why;
     return next;
 }
@@ -101,7 +101,7 @@ connection* request::choose_connection() {
 
 bool request::is_asking(const pool& candidate) noexcept {
     bool found = false;
-    each_in_flight([&](const attempt& each) { found = found || &each.via->record() == candidate.record(); });
+    each_in_flight([&](const attempt& each) { found = found || &each.link->record() == candidate.record(); });
     return found;
 }
 
@@ -132,9 +132,9 @@ connection* request::follow_plan(const routing_info& where) {
             some_refused = true;
         } else if (candidate->ready() && lack_of(*candidate->ready())) {
             lack = lack_of(*candidate->ready());
-        } else if (connection* const via = routes.available(*candidate, where);
-                   via && !is_asking(*candidate)) {
-            return via;
+        } else if (connection* const link = routes.available(*candidate, where);
+                   link && !is_asking(*candidate)) {
+            return link;
         } else if (candidate->is_up()) {
             some_are_busy = true;
             local_is_busy = local_is_busy || !routes.is_remote(*candidate);

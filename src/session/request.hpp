@@ -41,7 +41,7 @@ protected:
         void on_answer(protocol::answer&& answer) noexcept override { owner.on_answer(*this, answer); }
 
         request& owner;
-        connection* via = nullptr;  ///< Null unless it is in flight.
+        connection* link = nullptr;  ///< Null unless it is in flight.
         const prepared_statement::revision* revision = nullptr;
         io::instant sent_at;
         protocol::stream_id stream = 0;
@@ -69,7 +69,7 @@ protected:
         return history_ ? history_->target : std::nullopt;
     }
     /// Asks the retry policy what to do about an attempt that failed, and does it.
-    void retry_or_fail(const error& cause, const connection& via) noexcept;
+    void retry_or_fail(const error& cause, const connection& link) noexcept;
     /// Gives up its deadline and its other attempts.
     void succeed(const attempt& winner) noexcept {
         withdraw();
@@ -115,16 +115,16 @@ private:
     /// What it needs that `version`, which is below v5, does not have; or null.
     [[nodiscard]] virtual const char* unmet_need(protocol_version version) const noexcept = 0;
     [[nodiscard]] virtual routing_info route() const noexcept = 0;
-    /// Puts it on `next.via`, which has room.
+    /// Puts it on `next.link`, which has room.
     virtual protocol::stream_id write(attempt& next) noexcept = 0;
     /// Deals with whatever came back.
-    virtual void conclude(const attempt& done, protocol::answer& answer, const connection& via) noexcept = 0;
+    virtual void conclude(const attempt& done, protocol::answer& answer, const connection& link) noexcept = 0;
     /// Hands the error to whoever waits, and ends its life.
     virtual void deliver(const error& cause) noexcept = 0;
 
     // The way out.
-    [[nodiscard]] const char* lack_of(const connection& via) const noexcept {
-        return via.version() < protocol_version::v5 ? unmet_need(via.version()) : nullptr;
+    [[nodiscard]] const char* lack_of(const connection& link) const noexcept {
+        return link.version() < protocol_version::v5 ? unmet_need(link.version()) : nullptr;
     }
     [[nodiscard]] connection* choose_connection();
     [[nodiscard]] bool is_pinned() const noexcept { return rare_ && rare_->host_id; }
@@ -132,7 +132,7 @@ private:
     [[nodiscard]] connection* follow_plan(const routing_info& where);
     [[nodiscard]] bool is_asking(const pool& candidate) noexcept;
     [[nodiscard]] std::optional<io::duration> speculation_delay();
-    void send(connection& via, std::optional<io::duration> patience) noexcept;
+    void send(connection& link, std::optional<io::duration> patience) noexcept;
     attempt& further_attempt(node_record& target);
     void fail_unsent() noexcept;
     void set_queued(bool queued) noexcept;
@@ -140,10 +140,10 @@ private:
     // The way back.
     attempt_history& history();
     void each_in_flight(const auto& visit) {
-        if (first_.via) visit(first_);
+        if (first_.link) visit(first_);
         if (!history_) return;
         for (attempt& each : history_->more_attempts) {
-            if (each.via) visit(each);
+            if (each.link) visit(each);
         }
     }
     /// Takes it out of flight, and tells all who keep count. Returns its connection.
@@ -152,8 +152,8 @@ private:
     ref<connection> give_up(attempt& unanswered, const error& cause) noexcept;
     void report_observer_exception() const noexcept;
     void on_answer(attempt& done, protocol::answer& answer) noexcept;
-    void record(const error& cause, const connection& via);
-    [[nodiscard]] retry_decision decide(const error& cause, const connection& via);
+    void record(const error& cause, const connection& link);
+    [[nodiscard]] retry_decision decide(const error& cause, const connection& link);
     [[nodiscard]] bool budget_allows() noexcept;
     void settle_history(const attempt& winner) noexcept;
     void on_deadline() final;

@@ -27,7 +27,7 @@ request::attempt_history& request::history() {
 }
 
 connection& request::land(attempt& ended, const error* failure) noexcept {
-    node_record& target = ended.via->record();
+    node_record& target = ended.link->record();
     const io::duration latency = worker_.loop().recent_time() - ended.sent_at;
     const bool is_speculative = ended.sent_as == purpose::speculation;
     --in_flight_;
@@ -40,13 +40,13 @@ connection& request::land(attempt& ended, const error* failure) noexcept {
     }
     if (watcher_) [[unlikely]]
         tell_observer([&] { watcher_->on_attempt({target.last_known, latency, failure, is_speculative}); });
-    return *std::exchange(ended.via, nullptr);
+    return *std::exchange(ended.link, nullptr);
 }
 
 ref<connection> request::give_up(attempt& unanswered, const error& cause) noexcept {
-    ref<connection> via{&land(unanswered, &cause)};
-    via->abandon(unanswered.stream);
-    return via;
+    ref<connection> link{&land(unanswered, &cause)};
+    link->abandon(unanswered.stream);
+    return link;
 }
 
 void request::report_observer_exception() const noexcept {
@@ -57,11 +57,11 @@ void request::on_answer(attempt& done, protocol::answer& answer) noexcept {
     conclude(done, answer, land(done, std::get_if<error>(&answer)));
 }
 
-void request::record(const error& cause, const connection& via) {
+void request::record(const error& cause, const connection& link) {
     attempt_history& so_far = history();
-    so_far.failures.push_back({via.peer(), cause});
+    so_far.failures.push_back({link.peer(), cause});
     // A node whose connection broke has refused nothing, and may be asked again once it is back.
-    if (cause.server()) so_far.refused_by.push_back(via.record().host_id);
+    if (cause.server()) so_far.refused_by.push_back(link.record().host_id);
     so_far.target.reset();
     so_far.preparations.clear();
     so_far.may_have_run = so_far.may_have_run || cause.outcome() == outcome::unknown;
@@ -73,10 +73,10 @@ bool request::budget_allows() noexcept {
     return false;
 }
 
-retry_decision request::decide(const error& cause, const connection& via) {
+retry_decision request::decide(const error& cause, const connection& link) {
     if (history_->may_have_run && !idempotent_) return retry_decision::fail;
     router& routes = worker_.routes();
-    const failed_attempt failed{cause,        via.peer(),  history_->failures.size(),
+    const failed_attempt failed{cause,        link.peer(), history_->failures.size(),
                                 consistency_, idempotent_, consistency_ != history_->first_consistency};
     const retry_decision decision =
         routes.policies().retry(rare_ ? rare_->retry : nullptr).decide(failed, routes);
@@ -88,20 +88,20 @@ retry_decision request::decide(const error& cause, const connection& via) {
     return is_over_budget ? retry_decision::fail : decision;
 }
 
-void request::retry_or_fail(const error& cause, const connection& via) noexcept {
-    record(cause, via);
+void request::retry_or_fail(const error& cause, const connection& link) noexcept {
+    record(cause, link);
     if (worker_.is_stopped() || history_->failures.size() >= max_failures) return fail(cause);
     retry_decision decision;
-    if (!succeeds([&] { decision = decide(cause, via); })) return;
+    if (!succeeds([&] { decision = decide(cause, link); })) return;
     if (decision.action == retry_decision::verb::fail) {
         if ((!is_in_flight() && !is_linked()) || is_about_the_statement(cause)) fail(cause);
         return;
     }
-    ++via.record().retries;
+    ++link.record().retries;
     ++worker_.counts().retries;
     consistency_ = decision.consistency.value_or(consistency_);
     history_->next = cause.server() ? purpose::retry : purpose::ordinary;
-    if (decision.action == retry_decision::verb::same_node) aim_at(via.record().host_id);
+    if (decision.action == retry_decision::verb::same_node) aim_at(link.record().host_id);
     if (!is_linked()) proceed();
 }
 

@@ -40,9 +40,9 @@ private:
 
     void poll() {
         if (!polling_ || worker_.is_stopped()) return;
-        connection* const via = choose_connection();
-        if (!via) return poll_later();
-        read_tables(*via, schema_version_queries(), worker_.core().values().connect_timeout,
+        connection* const link = choose_connection();
+        if (!link) return poll_later();
+        read_tables(*link, schema_version_queries(), worker_.core().values().connect_timeout,
                     [self = shared_from_this()](expected<std::vector<table_rows>> tables) {
                         if (!self->polling_) return;
                         self->agreed_ = self->shows_agreement(tables);

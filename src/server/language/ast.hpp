@@ -61,11 +61,11 @@ struct term {
 
 enum class comparison : std::uint8_t {
     equal,
-    not_equal,
+    unequal,
     less,
-    less_or_equal,
+    at_most,
     greater,
-    greater_or_equal,
+    at_least,
     in,  ///< Its term is a list or a marker.
     contains,
     contains_key,

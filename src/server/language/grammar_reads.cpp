@@ -85,11 +85,11 @@ bool at_modifier(const cursor& in, std::string_view keyword) {
 std::pair<comparison, ast::term> predicate(cursor& in) {
     static constexpr auto operators = std::to_array<std::pair<std::string_view, comparison>>({
         {"=", comparison::equal},
-        {"!=", comparison::not_equal},
+        {"!=", comparison::unequal},
         {"<", comparison::less},
-        {"<=", comparison::less_or_equal},
+        {"<=", comparison::at_most},
         {">", comparison::greater},
-        {">=", comparison::greater_or_equal},
+        {">=", comparison::at_least},
         {"CONTAINS KEY", comparison::contains_key},
         {"CONTAINS", comparison::contains},
     });

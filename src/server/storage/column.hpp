@@ -12,27 +12,27 @@ namespace cql::server {
 /// Before every write's timestamp.
 inline constexpr std::int64_t never = std::numeric_limits<std::int64_t>::min();
 
-struct column_definition {
+struct table_column {
     /// In the order of `SELECT *`.
-    enum class role : std::uint8_t { partition_key, clustering, static_, regular };
+    enum class role : std::uint8_t { partition_key, clustering_key, static_, regular };
 
     std::string name;
     cql::type type = type_id::blob;
     /// A collection or user type that is not frozen: each item is a cell, and without any it is null.
     bool multi_cell = false;
-    role is = role::regular;
+    role kind = role::regular;
     std::size_t position = 0;  ///< Its place in its key, or else its slot in a `row`.
     bool descending = false;
     /// When a column of its name was dropped. Writes with an earlier timestamp do not show.
     std::int64_t dropped_at = never;
 
-    [[nodiscard]] bool is_key() const noexcept { return is <= role::clustering; }
-    [[nodiscard]] bool is_static() const noexcept { return is == role::static_; }
+    [[nodiscard]] bool is_key() const noexcept { return kind <= role::clustering_key; }
+    [[nodiscard]] bool is_static() const noexcept { return kind == role::static_; }
 };
 
 /// As the schema tables spell a type: what has items is `frozen` unless it is `multi_cell`, or a vector.
 [[nodiscard]] std::string spell(const type& of, bool multi_cell);
-[[nodiscard]] inline std::string spell(const column_definition& column) {
+[[nodiscard]] inline std::string spell(const table_column& column) {
     return spell(column.type, column.multi_cell);
 }
 

@@ -20,7 +20,7 @@ bool key_order::operator()(const key_bound& a, const key_bound& b) const {
 
 std::weak_ordering key_order::compare_common(const key& a, const key& b) const {
     for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
-        const column_definition& column = (*columns_)[i];
+        const table_column& column = (*columns_)[i];
         const auto order =
             column.descending ? compare(column.type, b[i], a[i]) : compare(column.type, a[i], b[i]);
         if (std::is_neq(order)) return order;

@@ -31,9 +31,9 @@ class key_order {
 public:
     using is_transparent = void;
 
-    explicit key_order(std::span<const column_definition> columns) { set_columns(columns); }
+    explicit key_order(std::span<const table_column> columns) { set_columns(columns); }
     /// For this order and all its copies. The keys that exist must keep their order.
-    void set_columns(std::span<const column_definition> columns) { columns_->assign_range(columns); }
+    void set_columns(std::span<const table_column> columns) { columns_->assign_range(columns); }
 
     bool operator()(const key& a, const key& b) const { return std::is_lt(compare_common(a, b)); }
     bool operator()(const key& row, const key_bound& bound) const;
@@ -42,8 +42,7 @@ public:
 private:
     [[nodiscard]] std::weak_ordering compare_common(const key& a, const key& b) const;
 
-    std::shared_ptr<std::vector<column_definition>> columns_ =
-        std::make_shared<std::vector<column_definition>>();
+    std::shared_ptr<std::vector<table_column>> columns_ = std::make_shared<std::vector<table_column>>();
 };
 
 /// Where a partition is, in the order of a full scan.

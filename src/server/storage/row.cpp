@@ -29,7 +29,7 @@ type path_type(const type& of) {
 
 }  // namespace
 
-void overwrite(std::vector<cell_write>& out, const column_definition& column, value content, lifetime life,
+void overwrite(std::vector<cell_write>& out, const table_column& column, value content, lifetime life,
                std::int64_t& last_list_place) {
     if (!column.multi_cell) {
         if (!content) life.expires_at = lifetime::forever;
@@ -40,8 +40,8 @@ void overwrite(std::vector<cell_write>& out, const column_definition& column, va
     add_items(out, column, content, life, last_list_place);
 }
 
-void add_items(std::vector<cell_write>& out, const column_definition& column, const value& content,
-               lifetime life, std::int64_t& last_list_place) {
+void add_items(std::vector<cell_write>& out, const table_column& column, const value& content, lifetime life,
+               std::int64_t& last_list_place) {
     const auto add = [&](blob path, value item) {
         out.push_back({&column, cell_write::kind::element, {std::move(item), life}, std::move(path)});
     };
@@ -76,7 +76,7 @@ bool row::is_empty() const noexcept {
            });
 }
 
-value row::read(const column_definition& column, std::int64_t now) const {
+value row::read(const table_column& column, std::int64_t now) const {
     if (!column.multi_cell) {
         const stored_cell* const cell = live_cell(column, now);
         return cell ? cell->content : std::nullopt;
@@ -94,12 +94,12 @@ value row::read(const column_definition& column, std::int64_t now) const {
     return detail::join_items(column.type, items);
 }
 
-const stored_cell* row::live_cell(const column_definition& column, std::int64_t now) const noexcept {
+const stored_cell* row::live_cell(const table_column& column, std::int64_t now) const noexcept {
     const auto* const cell = find<stored_cell>(column);
     return cell && cell->is_live(now) ? cell : nullptr;
 }
 
-std::vector<const element*> row::live_elements(const column_definition& column, std::int64_t now) const {
+std::vector<const element*> row::live_elements(const table_column& column, std::int64_t now) const {
     std::vector<const element*> live;
     if (const auto* const stored = find<boxed_cells>(column)) {
         for (const element& each : (*stored)->elements) {
@@ -115,7 +115,7 @@ void row::mark(lifetime life, std::int64_t shadow) noexcept {
 }
 
 void row::write(cell_write update, std::int64_t shadow) {
-    const column_definition& column = *update.column;
+    const table_column& column = *update.column;
     if (update.cell.life.written_at <= std::max({shadow, deleted_at_, column.dropped_at})) return;
     if (column.position >= slots_.size()) slots_.resize(column.position + 1);
     slot& target = slots_[column.position];
@@ -161,7 +161,7 @@ void row::erase_until(std::int64_t timestamp, bool remember) {
     }
 }
 
-void row::drop(const column_definition& column) noexcept {
+void row::drop(const table_column& column) noexcept {
     if (column.position < slots_.size()) slots_[column.position] = stored_cell{};
 }
 

@@ -45,19 +45,19 @@ struct cell_write {
         increment,  ///< Of a counter, by the cell's content.
     };
 
-    const column_definition* column;
+    const table_column* column;
     kind is = kind::whole;
     stored_cell cell;
     blob path;
 };
 
 /// The writes that replace all of a column's value by `content`.
-void overwrite(std::vector<cell_write>& out, const column_definition& column, value content, lifetime life,
+void overwrite(std::vector<cell_write>& out, const table_column& column, value content, lifetime life,
                std::int64_t& last_list_place);
 /// The writes that add the items of `content` to a multi-cell column. Those of a list take the places after
 /// `last_list_place`, which is moved on.
-void add_items(std::vector<cell_write>& out, const column_definition& column, const value& content,
-               lifetime life, std::int64_t& last_list_place);
+void add_items(std::vector<cell_write>& out, const table_column& column, const value& content, lifetime life,
+               std::int64_t& last_list_place);
 
 /// The columns of a row that are not in its key, or the static ones of a partition. For each cell, the later
 /// timestamp wins. In a tie a deletion does, then the one that expires, and then the greater bytes.
@@ -70,11 +70,10 @@ public:
     /// Whether it holds nothing at all, not even a tombstone.
     [[nodiscard]] bool is_empty() const noexcept;
 
-    [[nodiscard]] value read(const column_definition& column, std::int64_t now) const;
+    [[nodiscard]] value read(const table_column& column, std::int64_t now) const;
     /// Of a column that is one cell; null unless that is live.
-    [[nodiscard]] const stored_cell* live_cell(const column_definition& column,
-                                               std::int64_t now) const noexcept;
-    [[nodiscard]] std::vector<const element*> live_elements(const column_definition& column,
+    [[nodiscard]] const stored_cell* live_cell(const table_column& column, std::int64_t now) const noexcept;
+    [[nodiscard]] std::vector<const element*> live_elements(const table_column& column,
                                                             std::int64_t now) const;
 
     /// Each does nothing if it is no later than a deletion of the row, or than `shadow`.
@@ -82,7 +81,7 @@ public:
     void write(cell_write update, std::int64_t shadow);
     /// Forgets what was written up to `timestamp`. With `remember`, that goes for later arrivals too.
     void erase_until(std::int64_t timestamp, bool remember);
-    void drop(const column_definition& column) noexcept;
+    void drop(const table_column& column) noexcept;
 
 private:
     struct path_order {
@@ -102,7 +101,7 @@ private:
     using slot = std::variant<stored_cell, boxed_cells>;
 
     template <class Form>
-    [[nodiscard]] const Form* find(const column_definition& column) const noexcept {
+    [[nodiscard]] const Form* find(const table_column& column) const noexcept {
         return column.position < slots_.size() ? std::get_if<Form>(&slots_[column.position]) : nullptr;
     }
     static void write_element(multi_cell& into, cell_write& update);

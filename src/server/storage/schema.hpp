@@ -14,7 +14,7 @@
 namespace cql::server {
 
 /// It holds no data: it only decides which queries need no ALLOW FILTERING.
-struct index_definition {
+struct table_index {
     enum class part : std::uint8_t { simple, keys, values, entries, full };
 
     std::string column;
@@ -35,7 +35,7 @@ public:
 
     /// The key columns' `is` and `position` are set here.
     table(std::string keyspace, std::string name, uuid id, partitioner scheme,
-          std::vector<column_definition> partition_key, std::vector<column_definition> clustering_key);
+          std::vector<table_column> partition_key, std::vector<table_column> clustering_key);
 
     [[nodiscard]] const std::string& keyspace() const noexcept { return keyspace_; }
     [[nodiscard]] const std::string& name() const noexcept { return name_; }
@@ -43,23 +43,23 @@ public:
     [[nodiscard]] partitioner scheme() const noexcept { return scheme_; }
 
     /// In the order of `SELECT *`: the primary key, the static columns by name, and the rest by name.
-    [[nodiscard]] std::span<const column_definition> columns() const noexcept { return columns_; }
-    [[nodiscard]] std::span<const column_definition> partition_key() const noexcept {
+    [[nodiscard]] std::span<const table_column> columns() const noexcept { return columns_; }
+    [[nodiscard]] std::span<const table_column> partition_key() const noexcept {
         return columns().first(partition_key_size_);
     }
-    [[nodiscard]] std::span<const column_definition> clustering_key() const noexcept {
+    [[nodiscard]] std::span<const table_column> clustering_key() const noexcept {
         return columns().subspan(partition_key_size_, clustering_key_size_);
     }
-    [[nodiscard]] const column_definition* find_column(std::string_view name) const noexcept;
+    [[nodiscard]] const table_column* find_column(std::string_view name) const noexcept;
     /// Throws `errc::invalid_query` if there is none.
-    [[nodiscard]] const column_definition& column(std::string_view name) const;
+    [[nodiscard]] const table_column& column(std::string_view name) const;
     /// Those that were dropped, even if they were added again, by name.
     [[nodiscard]] const auto& dropped_columns() const noexcept { return dropped_; }
     /// Whether it was made for counters.
     [[nodiscard]] bool has_counters() const noexcept { return has_counters_; }
 
     /// These check nothing. A column that is added or dropped must be static or regular.
-    void add_column(column_definition added);
+    void add_column(table_column added);
     void drop_column(std::string_view name, std::int64_t timestamp);
     void rename_column(std::string_view from, std::string to);
     /// Takes on the new form of a user type, and says whether any column has it.
@@ -72,7 +72,7 @@ public:
 
     /// Its options, by their column in `system_schema.tables`.
     std::map<std::string, blob, std::less<>> options;
-    std::map<std::string, index_definition, std::less<>> indexes;
+    std::map<std::string, table_index, std::less<>> indexes;
     tablet_list tablets;
     /// If set, it makes the rows anew for each read.
     row_source source;
@@ -81,8 +81,8 @@ public:
 
 private:
     /// Where a static or regular column of that name is, or would be.
-    [[nodiscard]] std::vector<column_definition>::const_iterator place_of(
-        column_definition::role is, std::string_view name) const noexcept;
+    [[nodiscard]] std::vector<table_column>::const_iterator place_of(table_column::role kind,
+                                                                     std::string_view name) const noexcept;
 
     std::string keyspace_;
     std::string name_;
@@ -91,8 +91,8 @@ private:
     std::size_t partition_key_size_;
     std::size_t clustering_key_size_;
     store data_;
-    std::vector<column_definition> columns_;
-    std::map<std::string, column_definition, std::less<>> dropped_;
+    std::vector<table_column> columns_;
+    std::map<std::string, table_column, std::less<>> dropped_;
     std::size_t slots_used_ = 0;
     bool has_counters_ = false;
     std::int64_t puts_ = 0;

@@ -76,7 +76,7 @@ void store::purge(const partition_position& where, const key& prefix) {
     partitions_.erase(found);
 }
 
-void store::drop(const column_definition& column) noexcept {
+void store::drop(const table_column& column) noexcept {
     for (auto& [where, each] : partitions_) {
         each.statics.drop(column);
         for (auto& [clustering_key, cells] : each.rows) cells.drop(column);

@@ -66,7 +66,7 @@ public:
     /// These forget, and leave no tombstone: the rows whose clustering key starts with `prefix`, a column,
     /// all.
     void purge(const partition_position& where, const key& prefix);
-    void drop(const column_definition& column) noexcept;
+    void drop(const table_column& column) noexcept;
     void clear() noexcept;
 
 private:

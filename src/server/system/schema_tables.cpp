@@ -3,18 +3,18 @@
 namespace cql::server {
 namespace {
 
-using role = column_definition::role;
+using role = table_column::role;
 
 table& schema_table(database& db, std::string_view name) { return *db.table_named("system_schema", name); }
 
-std::string_view kind_of(const column_definition& column) noexcept {
-    if (column.is == role::partition_key) return "partition_key";
+std::string_view kind_of(const table_column& column) noexcept {
+    if (column.kind == role::partition_key) return "partition_key";
     if (column.is_static()) return "static";
-    return column.is == role::clustering ? "clustering" : "regular";
+    return column.kind == role::clustering_key ? "clustering" : "regular";
 }
 
-std::string_view order_name(const column_definition& column) noexcept {
-    if (column.is != role::clustering) return "none";
+std::string_view order_name(const table_column& column) noexcept {
+    if (column.kind != role::clustering_key) return "none";
     return column.descending ? "desc" : "asc";
 }
 
@@ -43,7 +43,7 @@ void put_table(database& db, const table& described) {
     schema_table(db, "tables").put(values);
 
     table& columns = schema_table(db, "columns");
-    for (const column_definition& column : described.columns()) {
+    for (const table_column& column : described.columns()) {
         columns.put({
             {"keyspace_name", encode_text(described.keyspace())},
             {"table_name", encode_text(described.name())},

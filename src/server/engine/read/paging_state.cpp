@@ -5,9 +5,9 @@
 namespace cql::server {
 namespace {
 
-key read_key(detail::byte_reader& in, std::span<const column_definition> columns) {
+key read_key(detail::byte_reader& in, std::span<const table_column> columns) {
     key parts;
-    for (const column_definition& column : columns)
+    for (const table_column& column : columns)
         parts.push_back(detail::validated(column.type, in.read_short_bytes()));
     return parts;
 }

@@ -11,7 +11,7 @@
 namespace cql::server {
 namespace {
 
-using role = column_definition::role;
+using role = table_column::role;
 
 /// For a read of more than one partition.
 void refuse_serial_read(consistency level) {
@@ -125,7 +125,7 @@ bool scan::read_partition(const partition& from, const visitor& visit) const {
     }
 
     // A partition that has only static values gives one row, to a query that asks nothing of its rows.
-    if (has_rows || !from.statics.is_live(now_) || where_.restricts(role::clustering) ||
+    if (has_rows || !from.statics.is_live(now_) || where_.restricts(role::clustering_key) ||
         where_.restricts(role::regular))
         return wants_more;
     const found_row statics_alone{from, nullptr, nullptr, now_};

@@ -9,7 +9,7 @@
 namespace cql::server {
 namespace {
 
-using role = column_definition::role;
+using role = table_column::role;
 
 constexpr std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
 
@@ -19,8 +19,8 @@ std::uint64_t evaluate_limit(const std::optional<operand>& term, const scope& in
     return limit ? static_cast<std::uint64_t>(*limit) : unlimited;
 }
 
-bool belongs_to_partition(const column_definition& column) noexcept {
-    return column.is == role::partition_key || column.is_static();
+bool belongs_to_partition(const table_column& column) noexcept {
+    return column.kind == role::partition_key || column.is_static();
 }
 
 class select_plan final : public plan {
@@ -36,7 +36,7 @@ public:
         const bool uses_index = where_.check_read(statement.allow_filtering);
         if (!statement.order.empty()) set_order(statement.order, uses_index);
         if (distinct_) check_distinct();
-        if (where_.restricts(role::clustering) && selects_only_statics()) {
+        if (where_.restricts(role::clustering_key) && selects_only_statics()) {
             reject_invalid("Cannot restrict clustering columns when selecting only static columns");
         }
         if (per_partition_limit_ && (distinct_ || selection_.aggregates())) {
@@ -82,8 +82,8 @@ private:
         }
         std::size_t next = 0;
         for (const ast::ordering& each : order) {
-            column_definition column = table_->column(each.column);
-            if (column.is != role::clustering) {
+            table_column column = table_->column(each.column);
+            if (column.kind != role::clustering_key) {
                 reject_invalid(
                     "Order by is currently only supported on the clustered columns of the PRIMARY KEY, got "
                     "{}",
@@ -106,19 +106,19 @@ private:
 
     [[nodiscard]] bool selects_only_statics() const {
         const auto read = selection_.columns();
-        return std::ranges::any_of(read, &column_definition::is_static) &&
+        return std::ranges::any_of(read, &table_column::is_static) &&
                std::ranges::all_of(read, belongs_to_partition);
     }
 
     void check_distinct() const {
         if (!sorted_by_.empty()) reject_invalid("SELECT DISTINCT queries cannot order several partitions");
-        if (where_.restricts(role::clustering) || where_.restricts(role::regular)) {
+        if (where_.restricts(role::clustering_key) || where_.restricts(role::regular)) {
             reject_invalid(
                 "SELECT DISTINCT with WHERE clause only supports restriction by partition key and/or static "
                 "columns.");
         }
         const auto read = selection_.columns();
-        for (const column_definition& column : read) {
+        for (const table_column& column : read) {
             if (belongs_to_partition(column)) continue;
             reject_invalid(
                 "SELECT DISTINCT queries must only request partition key columns and/or static columns (not "
@@ -126,8 +126,8 @@ private:
                 column.name);
         }
         if (where_.names_partitions()) return;
-        for (const column_definition& part : table_->partition_key()) {
-            if (std::ranges::contains(read, part.name, &column_definition::name)) continue;
+        for (const table_column& part : table_->partition_key()) {
+            if (std::ranges::contains(read, part.name, &table_column::name)) continue;
             reject_invalid("SELECT DISTINCT queries must request all the partition key columns (missing {})",
                            part.name);
         }
@@ -164,7 +164,7 @@ private:
         rows.run([&](const found_row& row, std::uint64_t /*of_partition*/) {
             entry& added = found.emplace_back();
             if (row.clustering_key) {
-                for (const column_definition& column : sorted_by_)
+                for (const table_column& column : sorted_by_)
                     added.order.push_back((*row.clustering_key)[column.position]);
             }
             in.row = &row;
@@ -208,7 +208,7 @@ private:
     std::optional<operand> limit_;
     bool reversed_ = false;
     /// The columns of ORDER BY with their directions, if there may be several partitions to merge.
-    std::vector<column_definition> sorted_by_;
+    std::vector<table_column> sorted_by_;
 };
 
 }  // namespace

@@ -35,7 +35,7 @@ selection::selection(compilation& unit, std::span<const ast::selector> selectors
     if (!selectors.empty()) return;
     ast::selector whole_column;
     whole_column.value.is = kind::column;
-    for (const column_definition& column : unit.opened().columns()) {
+    for (const table_column& column : unit.opened().columns()) {
         whole_column.value.name = column.name;
         add(unit, whole_column);
     }

@@ -21,7 +21,7 @@ public:
     selection(compilation& unit, std::span<const ast::selector> selectors);
 
     /// The columns that it reads.
-    [[nodiscard]] std::span<const column_definition> columns() const noexcept { return columns_; }
+    [[nodiscard]] std::span<const table_column> columns() const noexcept { return columns_; }
     [[nodiscard]] bool aggregates() const noexcept { return aggregates_; }
 
     /// Appends the result's row for the row of `in`.
@@ -43,7 +43,7 @@ private:
     void note_columns(const table& source, const ast::term& term);
 
     std::vector<output> outputs_;
-    std::vector<column_definition> columns_;
+    std::vector<table_column> columns_;
     bool aggregates_ = false;
 };
 

@@ -17,7 +17,7 @@ std::string full_name(std::string_view keyspace, std::string_view name) {
     return fmt::format("{}.{}", detail::spell_name(keyspace), detail::spell_name(name));
 }
 
-std::string name_of(const column_definition& column) { return detail::spell_name(column.name); }
+std::string name_of(const table_column& column) { return detail::spell_name(column.name); }
 
 std::string literal(const type& of, bytes_view bytes) {
     return cql::value::from_bytes(of, bytes).to_literal();
@@ -26,7 +26,7 @@ std::string literal(const type& of, bytes_view bytes) {
 std::string primary_key_of(const table& described) {
     std::string parts = detail::join(described.partition_key(), name_of);
     if (described.partition_key().size() > 1) parts = fmt::format("({})", parts);
-    for (const column_definition& column : described.clustering_key()) parts += ", " + name_of(column);
+    for (const table_column& column : described.clustering_key()) parts += ", " + name_of(column);
     return fmt::format("PRIMARY KEY ({})", parts);
 }
 
@@ -53,7 +53,7 @@ std::string create_statement(const user_type& described) {
 std::string create_statement(const table& described, const table& schema_tables) {
     const bool has_simple_key = described.partition_key().size() == 1 && described.clustering_key().empty();
     std::vector<std::string> lines;
-    for (const column_definition& column : described.columns()) {
+    for (const table_column& column : described.columns()) {
         lines.push_back(fmt::format("{} {}{}", name_of(column), spell(column),
                                     column.is_static()                  ? " static"
                                     : column.is_key() && has_simple_key ? " PRIMARY KEY"
@@ -63,7 +63,7 @@ std::string create_statement(const table& described, const table& schema_tables)
 
     std::vector<std::string> options;
     if (!described.clustering_key().empty()) {
-        const auto with_direction = [](const column_definition& column) {
+        const auto with_direction = [](const table_column& column) {
             return name_of(column) + (column.descending ? " DESC" : " ASC");
         };
         options.push_back(fmt::format("CLUSTERING ORDER BY ({})",
@@ -84,7 +84,7 @@ std::string create_statement(const table& described, const table& schema_tables)
 }
 
 std::string create_statement(const table& indexed, const std::string& index) {
-    const index_definition& described = indexed.indexes.at(index);
+    const table_index& described = indexed.indexes.at(index);
     const bool is_custom = described.is_storage_attached();
     return fmt::format("CREATE {}INDEX {} ON {} ({}){};", is_custom ? "CUSTOM " : "",
                        detail::spell_name(index), full_name(indexed.keyspace(), indexed.name()),

@@ -7,11 +7,11 @@
 namespace cql::server {
 namespace {
 
-using part = index_definition::part;
+using part = table_index::part;
 
 constexpr std::size_t longest_index_name = 222;
 
-part indexed_part(const column_definition& column, std::string_view written) {
+part indexed_part(const table_column& column, std::string_view written) {
     const bool is_frozen = is_collection(column.type) && !column.multi_cell;
     if (is_frozen != (written == "full")) {
         reject_invalid("Cannot create this index on {}: a frozen collection, and nothing else, takes full()",
@@ -28,14 +28,14 @@ part indexed_part(const column_definition& column, std::string_view written) {
     return written == "values" ? part::values : written == "keys" ? part::keys : part::entries;
 }
 
-index_definition define_index(const table& target, const ast::create_index& statement) {
-    const column_definition& column = target.column(statement.column);
+table_index define_index(const table& target, const ast::create_index& statement) {
+    const table_column& column = target.column(statement.column);
     if (target.has_counters()) reject_invalid("Secondary indexes on counter tables aren't supported");
     if (involves_duration(column.type)) reject_invalid("Secondary indexes are not supported on durations");
-    if (column.is == column_definition::role::partition_key && target.partition_key().size() == 1) {
+    if (column.kind == table_column::role::partition_key && target.partition_key().size() == 1) {
         reject_invalid("Cannot create secondary index on the only partition key column {}", column.name);
     }
-    index_definition made{column.name, indexed_part(column, statement.part)};
+    table_index made{column.name, indexed_part(column, statement.part)};
     const std::string name = detail::to_lower(statement.implementation);
     if (name == "sai" || name == "storageattachedindex" ||
         name == "org.apache.cassandra.index.sai.storageattachedindex") {
@@ -62,7 +62,7 @@ answer create(database& db, const ast::create_index& statement, const execution&
         if (statement.if_not_exists) return {};
         reject_invalid("Index '{}' already exists", statement.name);
     }
-    const index_definition made = define_index(target, statement);
+    const table_index made = define_index(target, statement);
     for (const auto& [name, other] : target.indexes) {
         if (other.target() != made.target() || other.is_storage_attached() != made.is_storage_attached())
             continue;

@@ -12,11 +12,10 @@ namespace cql::server {
 namespace {
 
 /// Moves the columns called `names` out of `columns`.
-std::vector<column_definition> take_key(std::vector<column_definition>& columns,
-                                        std::span<const std::string> names) {
-    std::vector<column_definition> taken;
+std::vector<table_column> take_key(std::vector<table_column>& columns, std::span<const std::string> names) {
+    std::vector<table_column> taken;
     for (const std::string& name : names) {
-        const auto found = std::ranges::find(columns, name, &column_definition::name);
+        const auto found = std::ranges::find(columns, name, &table_column::name);
         if (found == columns.end()) reject_invalid("Unknown or repeated column '{}' in PRIMARY KEY", name);
         const bool is_fit =
             !found->multi_cell && found->type.id() != type_id::counter && !involves_duration(found->type);
@@ -31,7 +30,7 @@ std::vector<column_definition> take_key(std::vector<column_definition>& columns,
     return taken;
 }
 
-void apply_order(std::span<column_definition> clustering_key, std::span<const ast::ordering> order) {
+void apply_order(std::span<table_column> clustering_key, std::span<const ast::ordering> order) {
     for (std::size_t i = 0; i < order.size(); ++i) {
         if (i == clustering_key.size() || clustering_key[i].name != order[i].column) {
             reject_invalid("CLUSTERING ORDER must name the clustering columns in their order, but has {}",
@@ -43,8 +42,8 @@ void apply_order(std::span<column_definition> clustering_key, std::span<const as
 
 }  // namespace
 
-column_definition define_column(const keyspace& space, const ast::declaration& declaration) {
-    using enum column_definition::role;
+table_column define_column(const keyspace& space, const ast::declaration& declaration) {
+    using enum table_column::role;
     check_key_size(declaration.name.size());  // It becomes a key in `system_schema.columns`.
     auto [of, multi_cell] = resolve_type(space, declaration.type);
     if (multi_cell && of.id() == type_id::udt &&
@@ -58,7 +57,7 @@ void check_column_count(std::size_t count) {
     if (count > limits::columns) reject_invalid("A table may have at most {} columns", limits::columns);
 }
 
-void check_fits(const table& target, const column_definition& column, bool is_of_counters) {
+void check_fits(const table& target, const table_column& column, bool is_of_counters) {
     if (column.is_static() && target.clustering_key().empty()) {
         reject_invalid(
             "Static columns are only useful (and thus allowed) if the table has at least one clustering "
@@ -73,7 +72,7 @@ void check_fits(const table& target, const column_definition& column, bool is_of
 
 std::shared_ptr<table> define_table(database& db, const keyspace& space, const ast::create_table& statement) {
     check_column_count(statement.columns.size());
-    std::vector<column_definition> columns;
+    std::vector<table_column> columns;
     std::set<std::string_view> names;
     for (const ast::declaration& declaration : statement.columns) {
         if (!names.insert(declaration.name).second) {
@@ -94,7 +93,7 @@ std::shared_ptr<table> define_table(database& db, const keyspace& space, const a
         std::make_shared<table>(space.name, statement.target.name, db.new_uuid(), db.identity.partitioner,
                                 std::move(partition_key), std::move(clustering_key));
     const bool is_of_counters = !columns.empty() && columns.front().type.id() == type_id::counter;
-    for (column_definition& column : columns) {
+    for (table_column& column : columns) {
         check_fits(*defined, column, is_of_counters);
         defined->add_column(std::move(column));
     }

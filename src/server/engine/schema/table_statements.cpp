@@ -34,14 +34,14 @@ void check_not_indexed(const table& target, std::string_view column) {
 }
 
 /// Cassandra may still hold the values of a column of that name.
-void check_against_dropped(const table& target, const column_definition& added) {
+void check_against_dropped(const table& target, const table_column& added) {
     const auto found = target.dropped_columns().find(added.name);
     if (found == target.dropped_columns().end()) return;
-    const column_definition& earlier = found->second;
+    const table_column& earlier = found->second;
     const bool has_same_layout = earlier.multi_cell == added.multi_cell &&
                                  is_assignable(earlier.type, added.type) &&
                                  earlier.type.width() == added.type.width();
-    if (!has_same_layout || earlier.is != added.is || target.has_counters()) {
+    if (!has_same_layout || earlier.kind != added.kind || target.has_counters()) {
         reject_invalid("Cannot re-add previously dropped column '{}' of type {} as {}", added.name,
                        spell(earlier), spell(added));
     }
@@ -49,10 +49,10 @@ void check_against_dropped(const table& target, const column_definition& added) 
 
 /// Each of these checks all that it is asked before it does any of it, and says whether there was anything.
 bool add_columns(const keyspace& space, table& target, const ast::alteration& statement) {
-    std::vector<column_definition> added;
+    std::vector<table_column> added;
     std::set<std::string_view> names;
     for (const ast::declaration& declaration : statement.added) {
-        column_definition column = define_column(space, declaration);
+        table_column column = define_column(space, declaration);
         if (target.find_column(column.name) || !names.insert(declaration.name).second) {
             if (statement.lenient) continue;
             reject_invalid("Column with name '{}' already exists", column.name);
@@ -62,7 +62,7 @@ bool add_columns(const keyspace& space, table& target, const ast::alteration& st
         added.push_back(std::move(column));
         check_column_count(target.columns().size() + added.size());
     }
-    for (column_definition& column : added) target.add_column(std::move(column));
+    for (table_column& column : added) target.add_column(std::move(column));
     return !added.empty();
 }
 
@@ -70,7 +70,7 @@ bool drop_columns(table& target, const ast::alteration& statement, std::int64_t 
     std::set<std::string_view> dropped;
     for (const std::string& name : statement.dropped) {
         if (statement.lenient && !target.find_column(name)) continue;
-        const column_definition& column = target.column(name);
+        const table_column& column = target.column(name);
         if (column.is_key()) reject_invalid("Cannot drop PRIMARY KEY column {}", name);
         if (column.multi_cell && column.type.id() == type_id::udt) {
             reject_invalid("Cannot drop non-frozen column {} of user type {}", name, spell(column));

@@ -15,7 +15,7 @@ void count_parts(const type& whole, int depth, std::size_t& parts) {
     for (const type& part : whole.parameters()) count_parts(part, depth + 1, parts);
 }
 
-declared_type resolve_user_type(const keyspace& space, const ast::qualified_name& named, bool frozen) {
+resolved_type resolve_user_type(const keyspace& space, const ast::qualified_name& named, bool frozen) {
     if (!named.keyspace.empty() && named.keyspace != space.name) {
         reject_invalid("Statement on keyspace {} cannot refer to a user type in keyspace {}", space.name,
                        named.keyspace);
@@ -25,7 +25,7 @@ declared_type resolve_user_type(const keyspace& space, const ast::qualified_name
     return {found->second.type, !frozen};
 }
 
-declared_type resolve(const keyspace& space, const ast::type_name& written, bool frozen) {
+resolved_type resolve(const keyspace& space, const ast::type_name& written, bool frozen) {
     if (!written.is_built_in) return resolve_user_type(space, written.named, frozen);
     const std::string& name = written.named.name;
     if (written.parameters.empty()) return {detail::native_type_named(name).value()};
@@ -34,7 +34,7 @@ declared_type resolve(const keyspace& space, const ast::type_name& written, bool
     const bool is_always_frozen = name == "tuple" || name == "vector";
     std::vector<type> parts;
     for (const ast::type_name& parameter : written.parameters) {
-        const declared_type part = resolve(space, parameter, frozen || is_always_frozen);
+        const resolved_type part = resolve(space, parameter, frozen || is_always_frozen);
         if (part.multi_cell) {
             reject_invalid("Non-frozen collections and user types are not allowed inside collections: {}",
                            to_string(part.type));
@@ -52,8 +52,8 @@ declared_type resolve(const keyspace& space, const ast::type_name& written, bool
 
 }  // namespace
 
-declared_type resolve_type(const keyspace& space, const ast::type_name& written) {
-    declared_type resolved = resolve(space, written, false);
+resolved_type resolve_type(const keyspace& space, const ast::type_name& written) {
+    resolved_type resolved = resolve(space, written, false);
     check_extent(resolved.type);
     return resolved;
 }

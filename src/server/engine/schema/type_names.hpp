@@ -5,13 +5,13 @@
 
 namespace cql::server {
 
-struct declared_type {
+struct resolved_type {
     cql::type type;
     bool multi_cell = false;
 };
 
 /// The type that `written` means in `space`. Throws `errc::invalid_query` if Cassandra has no such type.
-[[nodiscard]] declared_type resolve_type(const keyspace& space, const ast::type_name& written);
+[[nodiscard]] resolved_type resolve_type(const keyspace& space, const ast::type_name& written);
 
 /// Throws `errc::invalid_query` if user types have made `whole` deeper or larger than the limits.
 void check_extent(const type& whole);

@@ -101,10 +101,10 @@ answer create(database& db, const ast::create_type& statement, const execution& 
 void check_users(const keyspace& space, const type& changed, bool has_grown) {
     for (const auto& [name, other] : space.types) check_extent(with_user_type(other.type, changed));
     for (const auto& [name, user] : space.tables) {
-        for (const column_definition& column : user->columns()) {
+        for (const table_column& column : user->columns()) {
             if (!involves_user_type(column.type, changed.name())) continue;
             check_extent(with_user_type(column.type, changed));
-            if (has_grown && column.is == column_definition::role::partition_key) {
+            if (has_grown && column.kind == table_column::role::partition_key) {
                 reject_invalid("Cannot add a field to user type {} as it is used in the partition key of {}",
                                changed.name(), name);
             }
@@ -150,7 +150,7 @@ answer drop(database& db, const ast::drop_type& statement, const execution& /*ca
         if (name != dropped) check_unused(other.type, name);
     }
     for (const auto& [name, user] : space.tables) {
-        for (const column_definition& column : user->columns()) check_unused(column.type, name);
+        for (const table_column& column : user->columns()) check_unused(column.type, name);
     }
     space.types.erase(dropped);
     return publish_type(db, verb::dropped, statement.target);

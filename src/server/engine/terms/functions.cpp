@@ -60,7 +60,7 @@ function token_of(const table& on) {
         {}, token_type(on.scheme()), [scheme = on.scheme()](const scope&, arguments given) -> value {
             return encode_token(scheme, token::of(scheme, routing_key_of(given)).value());
         }};
-    for (const column_definition& part : on.partition_key()) made.parameters.push_back(part.type);
+    for (const table_column& part : on.partition_key()) made.parameters.push_back(part.type);
     return made;
 }
 

@@ -12,14 +12,14 @@ struct found_row {
     std::int64_t now;
 
     /// Where a column outside the key is kept; may be null.
-    [[nodiscard]] const row* row_of(const column_definition& column) const noexcept {
+    [[nodiscard]] const row* row_of(const table_column& column) const noexcept {
         return column.is_static() ? &partition.statics : cells;
     }
 
-    [[nodiscard]] value read(const column_definition& column) const {
-        using enum column_definition::role;
-        if (column.is == partition_key) return partition.key[column.position];
-        if (column.is == clustering)
+    [[nodiscard]] value read(const table_column& column) const {
+        using role = table_column::role;
+        if (column.kind == role::partition_key) return partition.key[column.position];
+        if (column.kind == role::clustering_key)
             return clustering_key ? value{(*clustering_key)[column.position]} : std::nullopt;
         const row* const holder = row_of(column);
         return holder ? holder->read(column, now) : std::nullopt;

@@ -23,7 +23,7 @@ std::string spell_untyped(const ast::term& term) {
     return is_text ? fmt::format("'{}'", term.constant.text) : term.constant.text;
 }
 
-typed_term column_term(const column_definition& column) {
+typed_term column_term(const table_column& column) {
     return {column.name, column.type,
             [column](const scope& in) { return in.row ? in.row->read(column) : std::nullopt; }};
 }
@@ -35,7 +35,7 @@ typed_term cell_term(compilation& unit, const ast::term& call) {
     if (call.items.size() != 1 || call.items[0].is != kind::column) {
         reject_invalid("The function {} takes one column, and only in a selector", call.name);
     }
-    const column_definition& column = unit.opened().column(call.items[0].name);
+    const table_column& column = unit.opened().column(call.items[0].name);
     if (column.is_key())
         reject_invalid("Cannot use selection function {} on PRIMARY KEY part {}", call.name, column.name);
     if (column.multi_cell) not_implemented(call.name + "() of a column that is not frozen");
@@ -155,7 +155,7 @@ std::optional<typed_term> compile_typed(compilation& unit, const ast::term& term
     }
 }
 
-declared_type resolve_hint(const compilation& unit, const ast::term& hint) {
+resolved_type resolve_hint(const compilation& unit, const ast::term& hint) {
     return resolve_type(unit.db.keyspace_named(unit.opened().keyspace()), hint.hinted.value());
 }
 

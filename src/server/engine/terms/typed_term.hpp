@@ -16,7 +16,7 @@ struct typed_term {
 [[nodiscard]] std::optional<typed_term> compile_typed(compilation& unit, const ast::term& term);
 
 /// The type in the parentheses of `hint`.
-[[nodiscard]] declared_type resolve_hint(const compilation& unit, const ast::term& hint);
+[[nodiscard]] resolved_type resolve_hint(const compilation& unit, const ast::term& hint);
 
 /// Whether the bytes of every value of `from` are taken as a value of `to`.
 [[nodiscard]] bool is_assignable(const type& from, const type& to) noexcept;

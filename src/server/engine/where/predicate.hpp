@@ -8,19 +8,19 @@ namespace cql::server {
 using ast::comparison;
 
 [[nodiscard]] constexpr bool is_range(comparison is) noexcept {
-    return is >= comparison::less && is <= comparison::greater_or_equal;
+    return is >= comparison::less && is <= comparison::at_least;
 }
 [[nodiscard]] constexpr bool is_lower_bound(comparison is) noexcept {
-    return is == comparison::greater || is == comparison::greater_or_equal;
+    return is == comparison::greater || is == comparison::at_least;
 }
 [[nodiscard]] constexpr bool is_inclusive(comparison is) noexcept {
-    return is == comparison::less_or_equal || is == comparison::greater_or_equal;
+    return is == comparison::at_most || is == comparison::at_least;
 }
 [[nodiscard]] constexpr bool looks_inside(comparison is) noexcept { return is >= comparison::contains; }
 
 /// Whether two values in that `order` pass a comparison that does not look inside. IN is taken for equality.
 [[nodiscard]] constexpr bool satisfies(std::weak_ordering order, comparison is) noexcept {
-    if (!is_range(is)) return std::is_eq(order) != (is == comparison::not_equal);
+    if (!is_range(is)) return std::is_eq(order) != (is == comparison::unequal);
     return std::is_eq(order) ? is_inclusive(is) : std::is_gt(order) == is_lower_bound(is);
 }
 

@@ -27,9 +27,9 @@ restriction::restriction(compilation& unit, const ast::relation& relation)
 
 choices restriction::compile(compilation& unit, const ast::relation& relation) {
     const table& target = unit.opened();
-    if (relation.is == comparison::not_equal) reject_invalid(R"(Unsupported "!=" relation)");
+    if (relation.is == comparison::unequal) reject_invalid(R"(Unsupported "!=" relation)");
     if (relation.about == subject::token) {
-        if (!std::ranges::equal(relation.columns, target.partition_key(), {}, {}, &column_definition::name)) {
+        if (!std::ranges::equal(relation.columns, target.partition_key(), {}, {}, &table_column::name)) {
             reject_invalid("The token() function must be applied to all of the partition key, in its order");
         }
         return {unit, relation.is, relation.value, "partition key token", token_type(target.scheme())};
@@ -37,7 +37,7 @@ choices restriction::compile(compilation& unit, const ast::relation& relation) {
     for (const std::string& name : relation.columns) columns_.push_back(target.column(name));
     if (relation.about == subject::tuple) return compile_tuple(unit, relation);
 
-    const column_definition& column = columns_.front();
+    const table_column& column = columns_.front();
     if (relation.element) {
         if (column.type.id() != type_id::map || !column.multi_cell || relation.is != comparison::equal) {
             reject_invalid("Only an entry of a map that is not frozen can be restricted, and only by '='");
@@ -58,8 +58,8 @@ choices restriction::compile(compilation& unit, const ast::relation& relation) {
 
 choices restriction::compile_tuple(compilation& unit, const ast::relation& relation) {
     std::vector<type> parts;
-    for (const column_definition& column : columns_) {
-        if (column.is != column_definition::role::clustering ||
+    for (const table_column& column : columns_) {
+        if (column.kind != table_column::role::clustering_key ||
             column.position != columns_[0].position + parts.size()) {
             reject_invalid("Multi-column relations take only clustering columns, in their order, but got {}",
                            column.name);
@@ -94,7 +94,7 @@ std::optional<std::size_t> restriction::marker() const noexcept {
 }
 
 void restriction::check_beside(const restriction& other) const {
-    const auto name = &column_definition::name;
+    const auto name = &table_column::name;
     const auto shared = std::ranges::find_first_of(columns_, other.columns_, {}, name, name);
     const bool both_on_token = columns_.empty() && other.columns_.empty();
     if ((shared == columns_.end() && !both_on_token) || (looks_inside(is_) && looks_inside(other.is_)))
@@ -108,9 +108,9 @@ void restriction::check_beside(const restriction& other) const {
         both_on_token ? "token()" : shared->name);
 }
 
-bool restriction::is_served_by(const index_definition& index) const {
-    using part = index_definition::part;
-    const auto column = std::ranges::find(columns_, index.column, &column_definition::name);
+bool restriction::is_served_by(const table_index& index) const {
+    using part = table_index::part;
+    const auto column = std::ranges::find(columns_, index.column, &table_column::name);
     if (column == columns_.end()) return false;
     if (looks_inside(is_)) {
         return index.of == (map_key_                      ? part::entries

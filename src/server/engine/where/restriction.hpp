@@ -15,12 +15,12 @@ public:
     restriction(compilation& unit, const ast::relation& relation);
 
     /// Several if they stand in a tuple, and none for `token()`.
-    [[nodiscard]] std::span<const column_definition> columns() const noexcept { return columns_; }
-    [[nodiscard]] bool is_on(column_definition::role part) const noexcept {
-        return !columns_.empty() && columns_.front().is == part;
+    [[nodiscard]] std::span<const table_column> columns() const noexcept { return columns_; }
+    [[nodiscard]] bool is_on(table_column::role part) const noexcept {
+        return !columns_.empty() && columns_.front().kind == part;
     }
-    [[nodiscard]] bool is_on(const column_definition& column) const noexcept {
-        return std::ranges::contains(columns_, column.name, &column_definition::name);
+    [[nodiscard]] bool is_on(const table_column& column) const noexcept {
+        return std::ranges::contains(columns_, column.name, &table_column::name);
     }
     /// An IN of one value counts as `equal`, and `map[key] = value` as `contains`.
     [[nodiscard]] comparison is() const noexcept { return is_; }
@@ -32,7 +32,7 @@ public:
 
     /// Throws `errc::invalid_query` unless the two can stand in one clause.
     void check_beside(const restriction& other) const;
-    [[nodiscard]] bool is_served_by(const index_definition& index) const;
+    [[nodiscard]] bool is_served_by(const table_index& index) const;
 
     /// What it compares with, each as one value for each column. Null is an error.
     [[nodiscard]] std::vector<key> evaluate(const scope& in) const;
@@ -42,7 +42,7 @@ private:
     [[nodiscard]] choices compile(compilation& unit, const ast::relation& relation);
     [[nodiscard]] choices compile_tuple(compilation& unit, const ast::relation& relation);
 
-    std::vector<column_definition> columns_;
+    std::vector<table_column> columns_;
     std::optional<type> tuple_;
     std::optional<operand> map_key_;
     choices values_;  ///< Compiling it sets the members above.

@@ -105,7 +105,7 @@ restrictions::restrictions(compilation& unit, std::span<const ast::relation> whe
     const bool is_named = on_key.size() == table_.partition_key().size() &&
                           std::ranges::all_of(on_key, &restriction::names_values);
     (is_named ? partition_ : filters_) = std::move(on_key);
-    for (const restriction* each : all_on(role::clustering)) {
+    for (const restriction* each : all_on(role::clustering_key)) {
         if (looks_inside(each->is()) || each->columns().front().position != named_columns_) {
             filters_.push_back(each);
         } else if (each->names_values()) {
@@ -144,7 +144,7 @@ void restrictions::set_key_markers(signature& of) const {
 
 bool restrictions::check_read(bool allow_filtering) const {
     // Cassandra looks only at the first vector that is restricted.
-    const auto vector = std::ranges::find_if(table_.columns(), [this](const column_definition& column) {
+    const auto vector = std::ranges::find_if(table_.columns(), [this](const table_column& column) {
         return !column.is_key() && column.type.id() == type_id::vector && restricts(column);
     });
     for (const auto& [name, index] : table_.indexes) {
@@ -159,8 +159,8 @@ bool restrictions::check_read(bool allow_filtering) const {
     }
     if (allow_filtering) return uses_index;
 
-    const auto stray =
-        std::ranges::find_if(filters_, [](const restriction* each) { return each->is_on(role::clustering); });
+    const auto stray = std::ranges::find_if(
+        filters_, [](const restriction* each) { return each->is_on(role::clustering_key); });
     if (stray != filters_.end() && !has_index && !looks_inside((*stray)->is())) {
         reject_invalid(R"(PRIMARY KEY column "{}" cannot be restricted as preceding column "{}" is {})",
                        (*stray)->columns().front().name, table_.clustering_key()[named_columns_].name,
@@ -191,7 +191,7 @@ bool restrictions::restricts(role part) const noexcept {
     return std::ranges::any_of(all_, [&](const restriction& each) { return each.is_on(part); });
 }
 
-bool restrictions::restricts(const column_definition& column) const noexcept {
+bool restrictions::restricts(const table_column& column) const noexcept {
     return std::ranges::any_of(all_, [&](const restriction& each) { return each.is_on(column); });
 }
 
@@ -200,7 +200,7 @@ bool restrictions::has_in(role part) const noexcept {
         all_, [&](const restriction& each) { return each.is_on(part) && each.is() == comparison::in; });
 }
 
-bool restrictions::has_one_value(const column_definition& column) const noexcept {
+bool restrictions::has_one_value(const table_column& column) const noexcept {
     return std::ranges::any_of(
         all_, [&](const restriction& each) { return each.is() == comparison::equal && each.is_on(column); });
 }

@@ -18,7 +18,7 @@ void check_expanded_size(std::size_t bytes);
 /// A WHERE clause, as the partitions and rows that the primary key picks, and the filters for the rest.
 class restrictions {
 public:
-    using role = column_definition::role;
+    using role = table_column::role;
 
     restrictions(compilation& unit, std::span<const ast::relation> where);
     restrictions(const restrictions&) = delete;
@@ -36,9 +36,9 @@ public:
     [[nodiscard]] bool has_filters() const noexcept { return !filters_.empty(); }
     [[nodiscard]] bool has_token() const noexcept { return !token_.empty(); }
     [[nodiscard]] bool restricts(role part) const noexcept;
-    [[nodiscard]] bool restricts(const column_definition& column) const noexcept;
+    [[nodiscard]] bool restricts(const table_column& column) const noexcept;
     [[nodiscard]] bool has_in(role part) const noexcept;
-    [[nodiscard]] bool has_one_value(const column_definition& column) const noexcept;
+    [[nodiscard]] bool has_one_value(const table_column& column) const noexcept;
 
     /// The keys that it names, each once and in the order of their values.
     [[nodiscard]] std::vector<key> partition_keys(const scope& in) const;

@@ -57,7 +57,7 @@ bool condition::accepts(const value& actual, value wanted) const {
     const bool is_of_cells = column_.multi_cell && !element_ && !field_ && !looks_inside(is_);
     if (is_of_cells && is_collection(subject_) && items_of(subject_, wanted).empty()) wanted.reset();
     if (!wanted && (is_range(is_) || looks_inside(is_))) reject_invalid("Invalid comparison with null");
-    if (!wanted || !actual) return (!wanted && !actual) != (is_ == comparison::not_equal);
+    if (!wanted || !actual) return (!wanted && !actual) != (is_ == comparison::unequal);
     return satisfies(subject_, *actual, is_, *wanted);
 }
 

@@ -9,7 +9,7 @@ class condition {
 public:
     condition(compilation& unit, const ast::condition& written);
 
-    [[nodiscard]] const column_definition& column() const noexcept { return column_; }
+    [[nodiscard]] const table_column& column() const noexcept { return column_; }
     /// `current` holds the column, and may be null.
     [[nodiscard]] bool holds(const scope& in, const row* current) const;
 
@@ -18,7 +18,7 @@ private:
     [[nodiscard]] value read(const scope& in, const row* current) const;
     [[nodiscard]] bool accepts(const value& actual, value wanted) const;
 
-    column_definition column_;
+    table_column column_;
     comparison is_;
     type subject_;
     std::optional<operand> element_;

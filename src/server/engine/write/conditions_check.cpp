@@ -20,8 +20,8 @@ conditions_check::conditions_check(database& db, std::span<const bound_write> wr
         if (&each.statement->target() != &table_)
             reject_invalid("Batch with conditions cannot span multiple tables");
         const restrictions& picks = each.statement->where();
-        if (picks.has_in(column_definition::role::partition_key) ||
-            picks.has_in(column_definition::role::clustering)) {
+        if (picks.has_in(table_column::role::partition_key) ||
+            picks.has_in(table_column::role::clustering_key)) {
             reject_invalid("IN on the primary key is not supported in a batch with conditions");
         }
         const auto position =
@@ -76,7 +76,7 @@ bool conditions_check::holds() const {
     return all_hold;
 }
 
-bool conditions_check::is_read(const column_definition& column) const {
+bool conditions_check::is_read(const table_column& column) const {
     return column.is_key() || (column.is_static() ? reads_statics_ : reads_regulars_) ||
            tested_.contains(column.name);
 }
@@ -87,23 +87,23 @@ const row* conditions_check::find(const std::optional<key>& clustering_key) cons
 
 bool conditions_check::exists(const row* cells, bool is_static) const {
     const std::int64_t now = call_.seconds();
-    return cells && (cells->is_marked(now) ||
-                     std::ranges::any_of(table_.columns(), [&](const column_definition& column) {
-                         return !column.is_key() && column.is_static() == is_static && is_read(column) &&
-                                cells->read(column, now);
-                     }));
+    return cells &&
+           (cells->is_marked(now) || std::ranges::any_of(table_.columns(), [&](const table_column& column) {
+                return !column.is_key() && column.is_static() == is_static && is_read(column) &&
+                       cells->read(column, now);
+            }));
 }
 
-std::vector<const column_definition*> conditions_check::shown_columns(bool in_batch) const {
+std::vector<const table_column*> conditions_check::shown_columns(bool in_batch) const {
     const bool shows_all = std::ranges::any_of(
         writes_, [](const bound_write& each) { return each.statement->must_exist().has_value(); });
-    std::vector<const column_definition*> shown;
-    for (const column_definition& column : table_.columns()) {
+    std::vector<const table_column*> shown;
+    for (const table_column& column : table_.columns()) {
         if (shows_all || (in_batch && column.is_key())) shown.push_back(&column);
     }
     for (const bound_write& write : writes_) {
         for (const condition& each : write.statement->conditions()) {
-            const column_definition* const column = &table_.column(each.column().name);
+            const table_column* const column = &table_.column(each.column().name);
             if (!std::ranges::contains(shown, column)) shown.push_back(column);
         }
     }
@@ -142,7 +142,7 @@ page conditions_check::row_for_each_write(bool applied, bool in_batch) const {
             found.emplace_back();
         }
     }
-    std::vector<const column_definition*> shown = shown_columns(in_batch);
+    std::vector<const table_column*> shown = shown_columns(in_batch);
     std::ranges::sort(shown);
     return show(applied, shown, found);
 }
@@ -152,15 +152,15 @@ page conditions_check::report(bool applied, bool in_batch) const {
     return applied ? verdict(true) : refusal(in_batch);
 }
 
-page conditions_check::show(bool applied, std::span<const column_definition* const> shown,
+page conditions_check::show(bool applied, std::span<const table_column* const> shown,
                             std::span<const std::optional<found_row>> found) const {
     page result{.rows = found.size(), .columns = verdict(applied).columns};
-    for (const column_definition* column : shown) {
+    for (const table_column* column : shown) {
         result.columns.push_back({table_.keyspace(), table_.name(), column->name, column->type});
     }
     for (const std::optional<found_row>& row : found) {
         write_value(result.cells, encode_boolean(applied));
-        for (const column_definition* column : shown)
+        for (const table_column* column : shown)
             write_value(result.cells, row && is_read(*column) ? row->read(*column) : std::nullopt);
     }
     return result;

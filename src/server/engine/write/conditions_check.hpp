@@ -28,13 +28,13 @@ private:
     [[nodiscard]] std::optional<key> row_of(const bound_write& write) const;
     /// As in Cassandra, beside the conditions' columns, the regular ones are read if any write changes a row,
     /// and the static ones if a conditional write changes them.
-    [[nodiscard]] bool is_read(const column_definition& column) const;
+    [[nodiscard]] bool is_read(const table_column& column) const;
     [[nodiscard]] const row* find(const std::optional<key>& clustering_key) const;
     [[nodiscard]] bool exists(const row* cells, bool is_static) const;
-    [[nodiscard]] std::vector<const column_definition*> shown_columns(bool in_batch) const;
+    [[nodiscard]] std::vector<const table_column*> shown_columns(bool in_batch) const;
     [[nodiscard]] page verdict(bool applied) const;
     /// A row that is empty shows as nulls.
-    [[nodiscard]] page show(bool applied, std::span<const column_definition* const> shown,
+    [[nodiscard]] page show(bool applied, std::span<const table_column* const> shown,
                             std::span<const std::optional<found_row>> found) const;
     /// Cassandra's report of a failure: each row that exists.
     [[nodiscard]] page refusal(bool in_batch) const;

@@ -9,7 +9,7 @@ class operation {
 public:
     operation(compilation& unit, const ast::operation& written);
 
-    [[nodiscard]] const column_definition& column() const noexcept { return column_; }
+    [[nodiscard]] const table_column& column() const noexcept { return column_; }
     /// Whether `add_writes` needs the row as it is now.
     [[nodiscard]] bool reads() const noexcept;
 
@@ -31,7 +31,7 @@ private:
                                  const row* current) const;
     [[nodiscard]] blob place_in_list(const scope& in, const row& current) const;
 
-    column_definition column_;
+    table_column column_;
     kind is_;
     std::optional<operand> element_;
     std::optional<std::uint64_t> field_;

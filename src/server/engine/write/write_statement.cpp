@@ -10,7 +10,7 @@
 namespace cql::server {
 namespace {
 
-using role = column_definition::role;
+using role = table_column::role;
 
 /// In January 2038. Cassandra 5.0 stores no later one, unless it is told to give up its older format.
 constexpr std::int64_t last_expiry = std::numeric_limits<std::int32_t>::max() - 1;
@@ -27,7 +27,7 @@ std::size_t size_of(const row_update& update) noexcept {
 
 /// A legacy index keeps each value as a key.
 void check_indexed_sizes(const table& target, const row_update& update) {
-    using part = index_definition::part;
+    using part = table_index::part;
     for (const auto& [name, index] : target.indexes) {
         for (const cell_write& each : update.cells) {
             if (index.is_storage_attached() || !each.cell.content || each.column->name != index.column)
@@ -54,10 +54,10 @@ std::vector<ast::relation> where_of(const table& target, const ast::write& writt
     return where;
 }
 
-[[noreturn]] void reject_missing(std::string_view what, std::span<const column_definition> key_columns,
+[[noreturn]] void reject_missing(std::string_view what, std::span<const table_column> key_columns,
                                  const restrictions& where) {
     std::vector<std::string_view> missing;
-    for (const column_definition& column : key_columns) {
+    for (const table_column& column : key_columns) {
         if (!where.has_one_value(column)) missing.push_back(column.name);
     }
     reject_invalid("Some {} are missing: {}", what, detail::join(missing, std::identity{}));
@@ -89,7 +89,7 @@ write_statement::write_statement(compilation& unit, const ast::write& written)
         conditions_, [](const condition& each) { return !each.column().is_static(); });
 
     const bool deletes_rows = is_ == kind::erase && operations_.empty();
-    const bool inserts_row = is_ == kind::insert && where_.restricts(role::clustering);
+    const bool inserts_row = is_ == kind::insert && where_.restricts(role::clustering_key);
     statics_only_ = (changes_statics_ || !on_statics.empty()) && on_statics.size() == conditions_.size() &&
                     !changes_regulars_ && !deletes_rows && !inserts_row;
     check_where();
@@ -102,7 +102,7 @@ void write_statement::check_where() const {
     if (where_.restricts(role::regular) || where_.restricts(role::static_)) {
         reject_invalid("Non PRIMARY KEY columns found in where clause");
     }
-    if (statics_only_ && where_.restricts(role::clustering)) {
+    if (statics_only_ && where_.restricts(role::clustering_key)) {
         reject_invalid(
             "Invalid restrictions on clustering columns since the statement modifies only static columns");
     }
@@ -114,7 +114,7 @@ void write_statement::check_where() const {
 void write_statement::check_conditional() const {
     if (table_->has_counters()) reject_invalid("Conditional updates are not supported on counter tables");
     if (timestamp_) reject_invalid("Cannot provide custom timestamp for conditional updates");
-    if (where_.has_in(role::partition_key) || where_.has_in(role::clustering)) {
+    if (where_.has_in(role::partition_key) || where_.has_in(role::clustering_key)) {
         reject_invalid("IN on the primary key is not supported with conditional updates");
     }
     if (!statics_only_ && !where_.names_rows()) {
@@ -132,7 +132,7 @@ answer write_statement::run(database& db, const execution& call) const {
 void write_statement::add_writes(pending_writes& out, const scope& in, std::int64_t timestamp) const {
     const bool is_ranged = !statics_only_ && !where_.names_rows();
     const bool is_on_partition =
-        is_ == kind::erase && operations_.empty() && !where_.restricts(role::clustering);
+        is_ == kind::erase && operations_.empty() && !where_.restricts(role::clustering_key);
     const std::vector<slice> ranges = is_ranged || is_on_partition ? where_.slices(in) : std::vector<slice>{};
     const std::vector<key> rows =
         is_ranged || is_on_partition || statics_only_ ? std::vector<key>{} : where_.clustering_prefixes(in);
