@@ -1,3 +1,5 @@
+#include <functional>
+
 #include <cql/load_balancing.hpp>
 
 #include "policy/child.hpp"

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <cql/latency_histogram.hpp>
 #include <cql/speculation.hpp>
 

@@ -1,4 +1,6 @@
 // Plain loops over numbers, which the compiler turns into vector instructions.
+#include <cstring>
+
 #include <cql/detail/items.hpp>
 
 namespace cql::detail {

@@ -1,6 +1,7 @@
 #include "types/calendar.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <ostream>
 
 #include <fmt/format.h>

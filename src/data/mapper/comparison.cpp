@@ -1,5 +1,7 @@
 #include "data/mapper/comparison.hpp"
 
+#include <algorithm>
+
 #include <boost/algorithm/string/erase.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>

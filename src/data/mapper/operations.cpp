@@ -1,4 +1,8 @@
 // From the shape of a call to its statement. The markers come in the order in which <cql/mapper.hpp> binds.
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+
 #include <cql/builder.hpp>
 #include <cql/mapper/operations.hpp>
 

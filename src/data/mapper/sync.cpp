@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <cql/builder.hpp>
 #include <cql/mapper/sync.hpp>
 #include <cql/when_all.hpp>

@@ -1,5 +1,7 @@
 #include "server/front/prepared_cache.hpp"
 
+#include <cstring>
+
 #include <openssl/evp.h>
 
 #include "server/engine/engine.hpp"
