@@ -7,6 +7,7 @@
 #include <chrono>
 #include <coroutine>
 #include <deque>
+#include <expected>
 #include <functional>
 #include <list>
 #include <map>
@@ -24,7 +25,6 @@
 #include <vector>
 
 #include <boost/describe/members.hpp>
-#include <boost/endian/conversion.hpp>
 #include <boost/intrusive/list.hpp>
 #include <boost/intrusive/set.hpp>
 #include <boost/smart_ptr/intrusive_ptr.hpp>

@@ -30,7 +30,7 @@ struct batch_body : recycled {
 /// They share one timestamp, so their order in the batch decides nothing. Only the batch's options apply,
 /// except that it is idempotent if each of its statements is marked so, and never if one is marked as not. A
 /// statement with a timestamp or keyspace of its own, which would be lost, fails the batch.
-class batch : public detail::with_options<batch> {
+class batch : public detail::with_options {
 public:
     explicit batch(batch_type type = batch_type::logged) noexcept { body_.type = type; }
     batch(batch_type type, const options& own) : batch{type} { options_ = own.values(); }

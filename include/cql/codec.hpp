@@ -1,7 +1,6 @@
 #pragma once
 
 #include <bit>
-#include <chrono>
 #include <concepts>
 #include <cstdint>
 #include <cstdlib>
@@ -12,6 +11,7 @@
 #include <utility>
 
 #include <cql/detail/bytes.hpp>
+#include <cql/detail/chrono.hpp>
 #include <cql/detail/twos_complement.hpp>
 #include <cql/error.hpp>
 #include <cql/inet.hpp>

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <iosfwd>
@@ -12,6 +11,7 @@
 
 #include <cql/authentication.hpp>
 #include <cql/consistency.hpp>
+#include <cql/detail/chrono.hpp>
 #include <cql/load_balancing.hpp>
 #include <cql/observer.hpp>
 #include <cql/reconnection.hpp>

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <chrono>
 #include <compare>
 #include <cstdint>
 #include <iosfwd>
 
 #include <cql/codec.hpp>
+#include <cql/detail/chrono.hpp>
 
 namespace cql {
 
@@ -52,17 +52,26 @@ struct codec<std::chrono::sys_days> : detail::accepting<type_id::date> {
     }
 };
 
-template <>
-struct codec<std::chrono::year_month_day> : detail::accepting<type_id::date> {
+namespace detail {
+/// `std::chrono::year_month_day`, known by its members because `detail/chrono.hpp` does not declare it.
+template <class Day>
+concept calendar_day = requires(const Day day) {
+    { day.year() / day.month() / day.day() } -> std::same_as<Day>;
+} && std::convertible_to<std::chrono::sys_days, Day>;
+}  // namespace detail
+
+template <detail::calendar_day Day>
+struct codec<Day> : detail::accepting<type_id::date> {
     static constexpr std::size_t usual_size = codec<date>::usual_size;
     static std::string name() { return "std::chrono::year_month_day"; }
-    static void encode(std::chrono::year_month_day value, const type& as, byte_writer& out) {
+    static void encode(Day value, const type& as, byte_writer& out) {
         if (!value.ok()) detail::throw_bad_value("there is no such day");
         codec<std::chrono::sys_days>::encode(value, as, out);
     }
-    static std::chrono::year_month_day decode(bytes_view bytes, const type& as) {
-        constexpr std::chrono::sys_days first = std::chrono::year::min() / 1 / 1;
-        constexpr std::chrono::sys_days last = std::chrono::year::max() / 12 / 31;
+    static Day decode(bytes_view bytes, const type& as) {
+        using year = decltype(Day{}.year());
+        constexpr std::chrono::sys_days first = year::min() / 1 / 1;
+        constexpr std::chrono::sys_days last = year::max() / 12 / 31;
         const std::chrono::sys_days day = codec<std::chrono::sys_days>::decode(bytes, as);
         if (day < first || day > last)
             detail::throw_bad_value("the year is out of range; cql::date holds every one");

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <iosfwd>
 #include <ratio>
 
+#include <cql/detail/chrono.hpp>
 #include <cql/detail/vint.hpp>
 #include <cql/time_of_day.hpp>
 

@@ -1,17 +1,22 @@
 #pragma once
 
+#include <expected>
 #include <type_traits>
 #include <utility>
-#include <variant>
 
 #include <cql/error.hpp>
 
 namespace cql {
+namespace detail {
+struct no_value {};
+[[noreturn]] void throw_no_error();
+}  // namespace detail
 
-/// A `T`, or the error that came instead. Asking for a value that is not there throws that error.
+/// A `T`, or the error that came instead. Unlike with `std::expected`, asking in any way for a value that is
+/// not there throws that very error.
 template <class T>
 class [[nodiscard]] expected {
-    using stored = std::conditional_t<std::is_void_v<T>, std::monostate, T>;
+    using stored = std::conditional_t<std::is_void_v<T>, detail::no_value, T>;
 
 public:
     using value_type = T;
@@ -19,10 +24,10 @@ public:
     expected()
         requires std::is_void_v<T>
     = default;
-    expected(stored value) : content_{std::in_place_index<0>, std::move(value)} {}
-    expected(const cql::error& failure) : content_{std::in_place_index<1>, failure} {}
+    expected(stored value) : content_{std::in_place, std::move(value)} {}
+    expected(const cql::error& failure) : content_{std::unexpect, failure} {}
 
-    [[nodiscard]] bool has_value() const noexcept { return content_.index() == 0; }
+    [[nodiscard]] bool has_value() const noexcept { return content_.has_value(); }
     explicit operator bool() const noexcept { return has_value(); }
 
     stored& value() & { return checked(*this); }
@@ -35,17 +40,21 @@ public:
     stored* operator->() { return &value(); }
     const stored* operator->() const { return &value(); }
 
-    /// Throws `std::bad_variant_access` if there is a value.
-    [[nodiscard]] const cql::error& error() const { return std::get<1>(content_); }
+    /// Throws `errc::invalid_argument` if there is a value.
+    [[nodiscard]] const cql::error& error() const {
+        if (has_value()) [[unlikely]]
+            detail::throw_no_error();
+        return content_.error();
+    }
 
 private:
     static auto& checked(auto& self) {
         if (!self.has_value()) [[unlikely]]
-            self.error().raise();
-        return *std::get_if<0>(&self.content_);
+            self.content_.error().raise();
+        return *self.content_;
     }
 
-    std::variant<stored, cql::error> content_;
+    std::expected<stored, cql::error> content_;
 };
 
 }  // namespace cql

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <chrono>
 #include <concepts>
 #include <coroutine>
 #include <memory>
 #include <utility>
 
+#include <cql/detail/chrono.hpp>
 #include <cql/detail/future_state.hpp>
 #include <cql/expected.hpp>
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <bit>
-#include <chrono>
 #include <cstdint>
+
+#include <cql/detail/chrono.hpp>
 
 namespace cql {
 
@@ -16,7 +16,8 @@ struct latency_histogram {
     [[nodiscard]] static constexpr std::size_t bucket_of(std::chrono::nanoseconds latency) noexcept {
         const std::uint64_t units = static_cast<std::uint64_t>(latency.count()) >> 10;
         const auto shift = static_cast<std::size_t>(std::bit_width(units | 16)) - 5;
-        return std::min(16 * shift + (units >> shift), bucket_count - 1);
+        const std::size_t bucket = 16 * shift + (units >> shift);
+        return bucket < bucket_count ? bucket : bucket_count - 1;
     }
     /// What the durations in a bucket are below.
     [[nodiscard]] static std::chrono::nanoseconds upper_bound(std::size_t bucket) noexcept;

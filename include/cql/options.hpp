@@ -1,7 +1,6 @@
 #pragma once
 
 #include <any>
-#include <chrono>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -10,6 +9,7 @@
 #include <utility>
 
 #include <cql/consistency.hpp>
+#include <cql/detail/chrono.hpp>
 #include <cql/node.hpp>
 #include <cql/retry.hpp>
 #include <cql/token.hpp>
@@ -63,98 +63,122 @@ struct option_values {
 
 /// The options of a `statement`, `batch`, `prepared` or `options`. Each setter returns its object, by value
 /// if that was a temporary. A value that makes no sense fails the request with `errc::invalid_argument`.
-template <class Self>
 class with_options {
 public:
-    Self& consistency(cql::consistency level) & { return set(options_.consistency, level); }
-    Self consistency(cql::consistency level) && { return std::move(consistency(level)); }
+    template <class Self>
+    Self consistency(this Self&& self, cql::consistency level) {
+        self.options_.consistency = level;
+        return std::forward<Self>(self);
+    }
 
     /// For the condition of a conditional write: `serial` or `local_serial`.
-    Self& serial_consistency(cql::consistency level) & { return set(options_.serial_consistency, level); }
-    Self serial_consistency(cql::consistency level) && { return std::move(serial_consistency(level)); }
+    template <class Self>
+    Self serial_consistency(this Self&& self, cql::consistency level) {
+        self.options_.serial_consistency = level;
+        return std::forward<Self>(self);
+    }
 
     /// For the request or for each page, from `execute`, with waiting and retries included.
-    Self& timeout(std::chrono::nanoseconds limit) & { return set(options_.timeout, limit); }
-    Self timeout(std::chrono::nanoseconds limit) && { return std::move(timeout(limit)); }
+    template <class Self>
+    Self timeout(this Self&& self, std::chrono::nanoseconds limit) {
+        self.options_.timeout = limit;
+        return std::forward<Self>(self);
+    }
 
     /// The most rows in one page. Set on a statement, it also lets `result::rows` give a page that is not the
     /// last.
-    Self& page_size(std::int32_t rows) & {
-        options_.asks_for_page = true;
-        return set(options_.page_size, rows);
+    template <class Self>
+    Self page_size(this Self&& self, std::int32_t rows) {
+        self.options_.asks_for_page = true;
+        self.options_.page_size = rows;
+        return std::forward<Self>(self);
     }
-    Self page_size(std::int32_t rows) && { return std::move(page_size(rows)); }
 
     /// Continues where a `paging_state()` of the same statement and values left off, or starts at the
     /// beginning if it is empty. Like `page_size`, it asks for a page.
-    Self& paging_state(bytes_view state) & {
-        options_.asks_for_page = true;
-        return set(options_.edit_rare().paging_state, to_blob(state));
+    template <class Self>
+    Self paging_state(this Self&& self, bytes_view state) {
+        self.options_.asks_for_page = true;
+        self.options_.edit_rare().paging_state = to_blob(state);
+        return std::forward<Self>(self);
     }
-    Self paging_state(bytes_view state) && { return std::move(paging_state(state)); }
 
     /// Says that running it twice does no harm, so that it can be sent again when its fate is unknown.
     /// A SELECT is idempotent unless told otherwise; a conditional or counter write never is.
-    Self& idempotent(bool harmless = true) & { return set(options_.idempotent, harmless); }
-    Self idempotent(bool harmless = true) && { return std::move(idempotent(harmless)); }
+    template <class Self>
+    Self idempotent(this Self&& self, bool harmless = true) {
+        self.options_.idempotent = harmless;
+        return std::forward<Self>(self);
+    }
 
     /// The time of a write, instead of the moment of `execute`.
-    Self& timestamp(std::chrono::system_clock::time_point at) & {
-        return set(options_.timestamp, std::chrono::floor<std::chrono::microseconds>(at));
+    template <class Self>
+    Self timestamp(this Self&& self, std::chrono::system_clock::time_point at) {
+        self.options_.timestamp = std::chrono::floor<std::chrono::microseconds>(at);
+        return std::forward<Self>(self);
     }
-    Self timestamp(std::chrono::system_clock::time_point at) && { return std::move(timestamp(at)); }
 
     /// Has the server record what it does, for `session::fetch_trace`. Either value keeps it out of sampling.
-    Self& traced(bool on = true) & { return set(options_.traced, on); }
-    Self traced(bool on = true) && { return std::move(traced(on)); }
+    template <class Self>
+    Self traced(this Self&& self, bool on = true) {
+        self.options_.traced = on;
+        return std::forward<Self>(self);
+    }
 
     /// For names without one, instead of the session's. A `prepared` keeps the one it was prepared in. Needs
     /// v5.
-    Self& keyspace(std::string name) & { return set(options_.edit_rare().keyspace, std::move(name)); }
-    Self keyspace(std::string name) && { return std::move(keyspace(std::move(name))); }
+    template <class Self>
+    Self keyspace(this Self&& self, std::string name) {
+        self.options_.edit_rare().keyspace = std::move(name);
+        return std::forward<Self>(self);
+    }
 
     /// The time that the server takes for the present when it judges TTLs; for tests. Needs v5.
-    Self& now_in_seconds(std::chrono::system_clock::time_point now) & {
-        return set(options_.edit_rare().now, std::chrono::floor<std::chrono::seconds>(now));
-    }
-    Self now_in_seconds(std::chrono::system_clock::time_point now) && {
-        return std::move(now_in_seconds(now));
+    template <class Self>
+    Self now_in_seconds(this Self&& self, std::chrono::system_clock::time_point now) {
+        self.options_.edit_rare().now = std::chrono::floor<std::chrono::seconds>(now);
+        return std::forward<Self>(self);
     }
 
     /// Needs v4.
-    Self& custom_payload(payload entries) & {
-        return set(options_.edit_rare().custom_payload, std::move(entries));
+    template <class Self>
+    Self custom_payload(this Self&& self, payload entries) {
+        self.options_.edit_rare().custom_payload = std::move(entries);
+        return std::forward<Self>(self);
     }
-    Self custom_payload(payload entries) && { return std::move(custom_payload(std::move(entries))); }
 
     /// Instead of the session's. Each loop makes one instance for this call, and all copies share it.
-    Self& retry(policy_factory<retry_policy> policy) & {
-        return set(options_.edit_rare().retry,
-                   std::make_shared<const policy_factory<retry_policy>>(std::move(policy)));
+    template <class Self>
+    Self retry(this Self&& self, policy_factory<retry_policy> policy) {
+        self.options_.edit_rare().retry =
+            std::make_shared<const policy_factory<retry_policy>>(std::move(policy));
+        return std::forward<Self>(self);
     }
-    Self retry(policy_factory<retry_policy> policy) && { return std::move(retry(std::move(policy))); }
 
     /// Anything of the application's, such as a parent span, for the request observer.
-    Self& context(std::any own) & { return set(options_.edit_rare().context, std::move(own)); }
-    Self context(std::any own) && { return std::move(context(std::move(own))); }
+    template <class Self>
+    Self context(this Self&& self, std::any own) {
+        self.options_.edit_rare().context = std::move(own);
+        return std::forward<Self>(self);
+    }
 
     /// Has load balancing take this for the request's token, as for text or a token range.
-    Self& route_to(const token& position) & { return set(options_.edit_rare().token, position); }
-    Self route_to(const token& position) && { return std::move(route_to(position)); }
+    template <class Self>
+    Self route_to(this Self&& self, const token& position) {
+        self.options_.edit_rare().token = position;
+        return std::forward<Self>(self);
+    }
 
     /// Sends it to this node and no other, as for a table that each node has its own of.
-    Self& route_to(const node& member) & { return set(options_.edit_rare().host_id, member.host_id); }
-    Self route_to(const node& member) && { return std::move(route_to(member)); }
+    template <class Self>
+    Self route_to(this Self&& self, const node& member) {
+        self.options_.edit_rare().host_id = member.host_id;
+        return std::forward<Self>(self);
+    }
 
-private:
-    friend Self;
+protected:
     friend statement_access;
     with_options() = default;
-
-    Self& set(auto& option, auto value) noexcept {
-        option = std::move(value);
-        return static_cast<Self&>(*this);
-    }
 
     option_values options_;
 };
@@ -162,7 +186,7 @@ private:
 }  // namespace detail
 
 /// Options by themselves, for `session::with`.
-class options : public detail::with_options<options> {
+class options : public detail::with_options {
 public:
     options() = default;
 

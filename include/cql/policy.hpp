@@ -1,12 +1,12 @@
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <string_view>
 
+#include <cql/detail/chrono.hpp>
 #include <cql/error.hpp>
 #include <cql/node.hpp>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 
+#include <cql/detail/chrono.hpp>
 #include <cql/policy.hpp>
 
 namespace cql {

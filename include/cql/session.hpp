@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <functional>
 #include <memory>
 #include <string_view>
@@ -8,6 +7,7 @@
 #include <cql/batch.hpp>
 #include <cql/config.hpp>
 #include <cql/cursor.hpp>
+#include <cql/detail/chrono.hpp>
 #include <cql/event.hpp>
 #include <cql/future.hpp>
 #include <cql/metadata.hpp>

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <optional>
 
+#include <cql/detail/chrono.hpp>
 #include <cql/policy.hpp>
 
 namespace cql {

@@ -30,7 +30,7 @@ struct statement_body {
 
 /// CQL with its values and options, ready for `session::execute`. It owns all that it needs, and can be
 /// copied and run any number of times. If a value did not suit its marker, running it fails with that error.
-class statement : public detail::with_options<statement> {
+class statement : public detail::with_options {
 public:
     /// Text without values is sent as it is. Text with values, given as to `prepared::bind`, is prepared on
     /// first use.
@@ -85,7 +85,7 @@ struct statement_info {
 
 /// A statement that the cluster has parsed, for the session that prepared it. Cheap to copy. Any number of
 /// threads may bind it at once. Options set on it are the starting point of each statement bound later.
-class prepared : public detail::with_options<prepared> {
+class prepared : public detail::with_options {
 public:
     explicit prepared(detail::ref<const detail::bind_target> target) noexcept : target_{std::move(target)} {}
     prepared(const prepared&) = default;  // Also serves as the move, so that none is ever empty.

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <chrono>
 #include <compare>
 #include <iosfwd>
 
 #include <cql/codec.hpp>
+#include <cql/detail/chrono.hpp>
 
 namespace cql {
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <chrono>
 #include <iosfwd>
 #include <map>
 #include <string>
 #include <vector>
 
+#include <cql/detail/chrono.hpp>
 #include <cql/inet.hpp>
 #include <cql/uuid.hpp>
 

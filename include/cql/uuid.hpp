@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <chrono>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
@@ -12,6 +11,7 @@
 #include <string_view>
 
 #include <cql/detail/bytes.hpp>
+#include <cql/detail/chrono.hpp>
 
 namespace cql {
 

@@ -191,6 +191,11 @@ void throw_empty_future() {
                 "outcome, which can be done once"};
 }
 
+void throw_no_error() {
+    throw error{errc::invalid_argument,
+                "this cql::expected holds a value and no error; ask has_value() first"};
+}
+
 error was_cancelled() { return {errc::cancelled, "it was cancelled"}; }
 
 error broken_promise() {

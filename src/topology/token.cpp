@@ -3,6 +3,7 @@
 #include <bit>
 #include <ostream>
 
+#include <boost/endian/conversion.hpp>
 #include <fmt/format.h>
 #include <openssl/evp.h>
 

@@ -1,5 +1,6 @@
 // The input is a type, a line break, and what is then taken both for a literal and for the bytes of a value.
 #include <algorithm>
+#include <chrono>
 #include <map>
 #include <vector>
 

@@ -2,6 +2,7 @@
 //
 // Usage: types-peer CONNECTION_STRING PROTOCOL. In the table `every`, it checks that the row with the key
 // `python` has those values, and writes them to the row with the key `cqlpp`.
+#include <chrono>
 #include <iostream>
 #include <map>
 #include <set>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -8,8 +9,6 @@
 #include <string_view>
 #include <utility>
 #include <vector>
-
-#include <boost/endian/conversion.hpp>
 
 #include <cql/detail/recycler.hpp>
 
@@ -26,16 +25,22 @@ inline std::string_view as_text(bytes_view bytes) noexcept {
 }
 inline blob to_blob(bytes_view bytes) { return {bytes.begin(), bytes.end()}; }
 
+/// From the machine's byte order to big-endian, or back.
+template <std::integral T>
+T swap_to_big_endian(T value) noexcept {
+    return std::endian::native == std::endian::big ? value : std::byteswap(value);
+}
+
 template <std::integral T>
 T load_big_endian(const std::byte* at) noexcept {
     T value;
     std::memcpy(&value, at, sizeof value);
-    return boost::endian::big_to_native(value);
+    return swap_to_big_endian(value);
 }
 
 template <std::integral T>
 void store_big_endian(std::byte* at, T value) noexcept {
-    value = boost::endian::native_to_big(value);
+    value = swap_to_big_endian(value);
     std::memcpy(at, &value, sizeof value);
 }
 
@@ -117,7 +122,7 @@ public:
 private:
     /// It swaps `number` and not what it loads, or the compiler would go on with the loaded one.
     [[nodiscard]] [[gnu::always_inline]] bool starts_with(std::uint32_t number) const noexcept {
-        number = boost::endian::native_to_big(number);
+        number = swap_to_big_endian(number);
         return std::memcmp(at_, &number, sizeof number) == 0;
     }
 

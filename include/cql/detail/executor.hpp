@@ -1,9 +1,9 @@
 #pragma once
 
-#include <chrono>
 #include <optional>
 #include <string_view>
 
+#include <cql/detail/chrono.hpp>
 #include <cql/detail/recycler.hpp>
 
 namespace cql::detail {

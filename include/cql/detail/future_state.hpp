@@ -1,11 +1,11 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <functional>
 #include <memory>
 #include <optional>
 
+#include <cql/detail/chrono.hpp>
 #include <cql/detail/executor.hpp>
 #include <cql/expected.hpp>
 
