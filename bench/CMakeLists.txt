@@ -22,6 +22,10 @@ add_bench_client(bench-floor floor.cpp Boost::headers)
 add_bench_client(bench-cqlpp "cqlpp_client.cpp;cqlpp_rows.cpp" cqlpp::uv)
 add_bench_client(bench-vector-decode vector_decode.cpp cqlpp::cqlpp)
 
+# compile/run.sh times this file. As a target, it is kept free of errors and warnings.
+add_library(bench-compile OBJECT compile/query.cpp)
+target_link_libraries(bench-compile PRIVATE cqlpp::cqlpp)
+
 # No distribution packages the DataStax driver, so it is a peer only where someone has installed it.
 # The static library comes first: link-time optimisation more than doubles the speed of its scan.
 find_package(PkgConfig QUIET)
