@@ -43,7 +43,7 @@ fetch_jars() {
     have mvn || die "fetching Cassandra needs Maven (mvn)"
     say "fetching Cassandra $version"
     # The directory gets its name only when complete, so an interrupted fetch is redone.
-    mvn --batch-mode --quiet --file "$templates/pom.xml" dependency:copy-dependencies \
+    mvn --batch-mode --quiet --file "$templates/pom.xml" validate dependency:copy-dependencies \
         -Dcassandra.version="$version" -DincludeScope=runtime -DoutputDirectory="$jars.partial" \
         -DmarkersDirectory="$jars.partial" >&2 || die "Maven could not fetch Cassandra $version"
     mv "$jars.partial" "$jars"

@@ -4,20 +4,19 @@
 # A requirement is one or more Debian package names, best first: NAME[>=VERSION][|NAME...].
 # shellcheck disable=SC2034  # read by ./dev
 {
-    build_packages=(g++ cmake ninja-build pkg-config 'libboost-dev>=1.81|libboost1.81-dev'
+    build_packages=(ninja-build pkg-config 'libboost-dev>=1.81|libboost1.81-dev'
         libssl-dev libspdlog-dev libfmt-dev libisal-dev liblz4-dev libsnappy-dev libcli11-dev
         libuv1-dev)
     test_packages=('libcatch2-dev|catch2' openssl)
     packaging_packages=(git binutils dpkg-dev file)
-    python_packages=(python3-venv)
-    cassandra_packages=(openjdk-17-jre-headless maven procps)
-    client_packages=(openjdk-17-jdk-headless maven)
-    fuzz_packages=(clang-22 libclang-rt-22-dev)
+    cassandra_packages=(openjdk-17-jre-headless procps)
+    clang_packages=(clang-22 libclang-rt-22-dev)
     lint_packages=(git clang-format-22 clang-tidy-22 shellcheck)
 }
 
 # shellcheck disable=SC2154  # common.sh sets root
 readonly venv=$root/build/venv conan_venv=$root/build/conan-venv opentelemetry=$root/build/opentelemetry
+readonly newest_libraries=$root/build/newest-libraries
 
 installed_version() {
     dpkg-query --show --showformat '${db:Status-Status} ${Version}\n' "$1" 2>/dev/null |
@@ -75,9 +74,26 @@ need_packages() {
         apt-get install -qq --no-install-recommends --no-remove "${install[@]}" >&2
 }
 
+# need_program NAME VERSION: for what Debian's packages are too old for, and the user brings.
+need_program() {
+    local found
+    have "$1" || die "this needs $1 $2 or later, and there is no $1 on the PATH"
+    found=$("$1" --version | awk 'match($0, /[0-9]+(\.[0-9]+)+/) && !seen++ { print substr($0, RSTART, RLENGTH) }')
+    printf '%s\n' "$2" "$found" | sort --version-sort --check=quiet ||
+        die "this needs $1 $2 or later, and $(command -v "$1") is $found; put a later one first on the PATH"
+}
+
+need_cassandra() {
+    need_program mvn 3.10
+    need_packages "${cassandra_packages[@]}"
+}
+
 # make_venv FOLDER REQUIREMENTS: makes the one match the other.
 make_venv() {
-    cmp -s "$2" "$1/requirements.txt" && [[ -x $1/bin/python ]] && return
+    need_program python3 3.14
+    if cmp -s "$2" "$1/requirements.txt" && [[ $("$1/bin/python" --version) == "$(python3 --version)" ]]; then
+        return
+    fi
     say "installing Python tools in $1"
     python3 -m venv --clear "$1"
     "$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$2" >&2
@@ -96,4 +112,12 @@ need_opentelemetry() {
             libopentelemetry-cpp >&2 && return
     fi
     say "examples/spans.cpp is left out unless the system has opentelemetry-cpp; micromamba can install it"
+}
+
+need_newest_libraries() {
+    [[ -d $newest_libraries/include/boost ]] && return
+    have micromamba || die "the newest libraries come from conda-forge, which needs micromamba"
+    say "installing the newest Boost, spdlog, fmt and Catch2 in $newest_libraries"
+    micromamba create --quiet --yes --prefix "$newest_libraries" --channel conda-forge \
+        libboost-devel spdlog fmt catch2 >&2
 }

@@ -17,7 +17,7 @@ jobs:
   check:
     name: ${{ matrix.command }}
     runs-on: ubuntu-24.04
-    # The oldest toolchain that cqlpp supports. --init reaps the servers that the tests stop.
+    # The oldest libraries that cqlpp supports. --init reaps the servers that the tests stop.
     container:
       image: debian:12
       options: --init
@@ -27,10 +27,16 @@ jobs:
       matrix:
         command: [.ci/run, ./dev package]
     steps:
-      # Without git, the checkout would be no repository. ./dev installs everything else.
+      # Without git, the checkout would be no repository.
       - run: apt-get update -qq && apt-get install -qq --no-install-recommends ca-certificates git
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          micromamba-binary-path: /usr/local/bin/micromamba
+          init-shell: none
+      # ./dev installs everything else.
+      - run: .ci/toolchain
       - run: ${{ matrix.command }}

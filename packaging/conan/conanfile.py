@@ -11,7 +11,7 @@ from conan.tools.files import copy
 
 class Cqlpp(ConanFile):
     name = "cqlpp"
-    description = "A C++20 driver for Apache Cassandra and ScyllaDB"
+    description = "A C++23 driver for Apache Cassandra and ScyllaDB"
     license = "Apache-2.0"
     topics = ("cassandra", "scylladb", "cql", "database")
     package_type = "library"
@@ -50,7 +50,7 @@ class Cqlpp(ConanFile):
             self.requires("cli11/[>=2.1.2 <3]", visible=False)
 
     def validate(self):
-        check_min_cppstd(self, 20)
+        check_min_cppstd(self, 23)
 
     def generate(self):
         CMakeDeps(self).generate()

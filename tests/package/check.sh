@@ -137,7 +137,7 @@ check_subdirectory() {
         flags=$(sed -nE "s#.*\"command\": \"[^ ]+(.*) -o CMakeFiles/$name.dir/.*#:\1#p" "$work/build/compile_commands.json")
         [[ -n $flags ]] || die "there is no command that compiles $name.cpp"
         allowed='^: *$'
-        if [[ $name == linked ]]; then allowed='^:( |-I[^ ]*/include|-isystem [^ ]+|-std=gnu\+\+2[0a]|-DBOOST_ALL_NO_LIB)*$'; fi
+        if [[ $name == linked ]]; then allowed='^:( |-I[^ ]*/include|-isystem [^ ]+|-std=gnu\+\+2[3b]|-DBOOST_ALL_NO_LIB)*$'; fi
         [[ $flags =~ $allowed ]] || die "cqlpp leaks flags into the parent's target $name$flags"
     done
     quietly cmake --install "$work/build" --prefix "$work/prefix"

@@ -46,7 +46,7 @@ def those_that_compile(probes):
     lines += ['#line 1 "probe"'] + [f"namespace n{n} {{ {each} }}" for n, each in enumerate(probes)]
     compiler = os.environ.get("CXX", "c++")
     unlimited = "-ferror-limit=0" if "clang" in compiler else "-fmax-errors=0"
-    command = [compiler, "-std=c++20", "-fsyntax-only", unlimited, f"-I{include}", "-xc++", "-"]
+    command = [compiler, "-std=c++23", "-fsyntax-only", unlimited, f"-I{include}", "-xc++", "-"]
     said = subprocess.run(command, input="\n".join(lines), text=True, capture_output=True).stderr
     refused = {int(line) for line in re.findall(r"^probe:(\d+):\d+: error", said, re.MULTILINE)}
     return {each for line, each in enumerate(probes, 1) if line not in refused}
