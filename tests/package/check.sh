@@ -131,8 +131,9 @@ check_deb() {
 check_subdirectory() {
     local name flags allowed
     cp -r "$here/parent" "$work"
+    # The flags that scan for modules are CMake's own, for any target with a recent standard.
     quietly cmake -S "$work/parent" -B "$work/build" -DCQLPP_SOURCE="$root" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
-        -DCQLPP_WARNINGS_AS_ERRORS=ON
+        -DCQLPP_WARNINGS_AS_ERRORS=ON -DCMAKE_CXX_SCAN_FOR_MODULES=OFF
     for name in apart linked; do
         flags=$(sed -nE "s#.*\"command\": \"[^ ]+(.*) -o CMakeFiles/$name.dir/.*#:\1#p" "$work/build/compile_commands.json")
         [[ -n $flags ]] || die "there is no command that compiles $name.cpp"
