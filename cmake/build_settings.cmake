@@ -30,6 +30,8 @@ if(CQLPP_WARNINGS_AS_ERRORS)
 endif()
 # g++ takes a source file that another includes for a header.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+# Catch2's macros use __COUNTER__.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-c2y-extensions>)
 if(CQLPP_SANITIZERS)
     add_compile_options(-fsanitize=${CQLPP_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${CQLPP_SANITIZERS})

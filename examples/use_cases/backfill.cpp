@@ -74,7 +74,7 @@ void backfill(const cql::session& db) {
     for (int id = 0; id < user_count; ++id) seed.add(add_user.bind(id, email_of(id)), id).get();
     throw_first(seed.flush().get());
 
-    const std::string& keyspace = add_user.parameters().front().keyspace;
+    const std::string keyspace = add_user.parameters().front().keyspace;
     copy_users(db, keyspace, user_count / 2);
     std::cout << " stopped\n";
     const std::size_t second_run = copy_users(db, keyspace);

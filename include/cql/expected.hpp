@@ -24,6 +24,7 @@ public:
     expected()
         requires std::is_void_v<T>
     = default;
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved, though a handle's move is a copy
     expected(stored value) : content_{std::in_place, std::move(value)} {}
     expected(const cql::error& failure) : content_{std::unexpect, failure} {}
 

@@ -17,9 +17,7 @@ struct pem {
 
     [[nodiscard]] bool empty() const noexcept { return path.empty() && content.empty(); }
     /// A mistake, after which the path is a secret.
-    [[nodiscard]] bool has_pem_as_path() const noexcept {
-        return path.find("-----BEGIN") != std::string::npos;
-    }
+    [[nodiscard]] bool has_pem_as_path() const noexcept { return path.contains("-----BEGIN"); }
 
     std::string path{};
     std::string content{};

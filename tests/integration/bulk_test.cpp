@@ -58,7 +58,7 @@ TEST_CASE("a filtered scan resumes in the middle of a partition, on another sess
     cql::scan_options options{.filter = {R"("a ""b" < ?)", 3}, .concurrency = 2, .page_size = 4};
     std::multiset<int> seen;
     auto first = cql::scanner<cql::row>::open(db(), test::keyspace(), awkward_table(), options).get();
-    for (int pages = 0; pages < 20 || first.checkpoint().text().find('@') == std::string::npos; ++pages) {
+    for (int pages = 0; pages < 20 || !first.checkpoint().text().contains('@'); ++pages) {
         const cql::scan_page<cql::row> page = first.next_page().get().value();
         for (const cql::row& row : page) seen.insert(row.get<int>("c"));
         page.done();

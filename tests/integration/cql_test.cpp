@@ -47,8 +47,7 @@ std::string outcome_of(const cql::statement& statement) {
             if (resume.empty()) return shown;
         }
     } catch (const cql::error& failure) {
-        const bool is_left_out =
-            std::string_view{failure.what()}.find("not implemented") != std::string_view::npos;
+        const bool is_left_out = std::string_view{failure.what()}.contains("not implemented");
         return names.contains(failure.code()) && !is_left_out ? names.at(failure.code()) : failure.what();
     }
 }

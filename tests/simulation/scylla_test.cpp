@@ -343,7 +343,7 @@ TEST_CASE("a malformed offer turns that extension off with one warning") {
     CAPTURE(key, value);
     world w{scylla(0, {.supported = {{key, {value}}}})};
     const cql::session db = w.connect(w.config().io_threads(2));
-    const bool is_of_shards = key.find("SHARD") != std::string::npos && !key.ends_with("PORT");
+    const bool is_of_shards = key.contains("SHARD") && !key.ends_with("PORT");
     CHECK((misrouted_reads(w, db) > 0) == is_of_shards);
     CHECK(times_logged(w, "sent a " + key + " that cannot be used") == 1);
     CHECK(times_logged(w, "cannot be used") == 1);
@@ -464,5 +464,5 @@ TEST_CASE("a change log's key is its token") {
 TEST_CASE("Cassandra is asked nothing about ScyllaDB") {
     world w;
     cql::connect(w.config()).get().close().get();
-    for (const auto& each : w.take(request_kind::query)) CHECK(each.text.find("scylla") == std::string::npos);
+    for (const auto& each : w.take(request_kind::query)) CHECK(!each.text.contains("scylla"));
 }

@@ -153,6 +153,7 @@ TEST_CASE("a described enum is a name or a number") {
     check_scalar_both_ways(type_id::int_, "200", colour::green);
     check_unreadable<colour>(type_id::text, "'blue'", "described values");
     check_unreadable<colour>(type_id::int_, "257", "described values");
+    // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): that is the mistake
     check_unbindable(type_id::int_, colour{}, "described values");
     check_unbindable(type_id::tinyint, colour::green, "out of range");
 }

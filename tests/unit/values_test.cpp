@@ -92,7 +92,9 @@ TEST_CASE("random values of random nested types come back from their literals an
 
         const value other = make.value(made.type());
         const std::weak_ordering order = cql::detail::compare(made.type(), made.bytes(), other.bytes());
-        CHECK((0 <=> order) == cql::detail::compare(made.type(), other.bytes(), made.bytes()));
+        const auto reversed = cql::detail::compare(made.type(), other.bytes(), made.bytes());
+        CHECK(std::is_lt(order) == std::is_gt(reversed));
+        CHECK(std::is_eq(order) == std::is_eq(reversed));
     }
 }
 

@@ -17,7 +17,7 @@ asio_loop::asio_loop(asio::io_context& context, bool is_shared, detail::logger l
 void asio_loop::resolve(const std::string& host, resolve_handler done) {
     using resolver = asio::ip::tcp::resolver;
     attachment_->resolver.async_resolve(
-        host, "", resolver::flags{},
+        host, "", resolver::numeric_service,
         on_loop(
             [this, host, done = std::move(done)](asio_error failure, const resolver::results_type& found) {
                 std::vector<inet> addresses;
