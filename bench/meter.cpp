@@ -5,7 +5,6 @@
 #include <cmath>
 #include <cstdlib>
 #include <ctime>
-#include <fstream>
 #include <iostream>
 #include <numeric>
 #include <string>
@@ -14,6 +13,7 @@
 #include <unistd.h>
 
 #include "allocations.hpp"
+#include "peak_memory.hpp"
 
 namespace bench {
 namespace {
@@ -40,16 +40,6 @@ std::int64_t read_clock(clockid_t clock) {
 void sleep_until(std::int64_t due_ns) {
     const timespec due{.tv_sec = due_ns / ns_per_second, .tv_nsec = due_ns % ns_per_second};
     while (meter::now_ns() < due_ns) clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, nullptr);
-}
-
-// getrusage would also count what the parent process held before exec.
-std::int64_t peak_kib() {
-    std::ifstream status("/proc/self/status");
-    std::int64_t kib = 0;
-    for (std::string word; status >> word;) {
-        if (word == "VmHWM:") status >> kib;
-    }
-    return kib;
 }
 
 }  // namespace

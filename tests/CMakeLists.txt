@@ -7,6 +7,8 @@ set(CQLPP_PYTHON "" CACHE FILEPATH "A Python with cassandra-driver, to test cqlp
 
 add_library(test-support STATIC)
 cqlpp_add_folders(test-support support)
+# Apart, so that a program with a `main` of its own can link the rest.
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(test-support PUBLIC . PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(test-support PRIVATE CQLPP_VECTORS="${CMAKE_CURRENT_SOURCE_DIR}/vectors")
 target_link_libraries(test-support PUBLIC cqlpp::testing cqlpp::uv spdlog::spdlog OpenSSL::SSL)

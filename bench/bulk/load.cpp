@@ -3,12 +3,13 @@
 #include <atomic>
 #include <cstdio>
 #include <ctime>
-#include <fstream>
 #include <map>
 #include <random>
 
 #include <cql/bulk.hpp>
 #include <cql/when_all.hpp>
+
+#include "../peak_memory.hpp"
 
 using namespace std::chrono_literals;
 
@@ -22,17 +23,6 @@ constexpr std::size_t untuned = 0;
 
 double seconds_since(stopwatch::time_point start) {
     return std::chrono::duration<double>{stopwatch::now() - start}.count();
-}
-
-/// Not `getrusage`, which also counts what the process was before `exec`.
-double peak_mebibytes() {
-    std::ifstream status{"/proc/self/status"};
-    std::string word;
-    while (status >> word && word != "VmHWM:") {
-    }
-    double kibibytes = 0;
-    status >> kibibytes;
-    return kibibytes / 1024;
 }
 
 void finish(cql::bulk_writer& writer) {
@@ -143,7 +133,8 @@ void ingest(const cql::session& db, std::int64_t messages) {
     }
     finish(writer);
     const double overall = static_cast<double>(messages) / seconds_since(start);
-    std::printf("%.0f %.0f %.1f\n", overall, slowest.value_or(overall), peak_mebibytes());
+    std::printf("%.0f %.0f %.1f\n", overall, slowest.value_or(overall),
+                static_cast<double>(peak_kib()) / 1024);
 }
 
 void create_tables(const cql::session& db) {
