@@ -386,3 +386,50 @@ DESCRIBE ONLY KEYSPACE <ks>
 DESCRIBE TABLE cn
 DESCRIBE TABLE big
 DESCRIBE INDEX i7
+
+-- Refusals
+CREATE TYPE ru (a int, l list<int>)
+CREATE TYPE rk (a int)
+CREATE TABLE r (p int, c int, d int, v int, l list<int>, f frozen<list<int>>, k rk, PRIMARY KEY (p, c, d))
+CREATE TABLE rp (p frozen<rk> PRIMARY KEY, v int)
+CREATE TABLE rc (p int PRIMARY KEY, n counter)
+CREATE TABLE rx (p int PRIMARY KEY, u ru)
+CREATE TABLE rx (p int PRIMARY KEY, v int, v text)
+CREATE TABLE rx (p int, v int)
+CREATE TABLE rx (p int PRIMARY KEY, v int, PRIMARY KEY (v))
+CREATE TABLE rx (p int PRIMARY KEY, v frozen<system.u>)
+CREATE TYPE rx (a rk)
+ALTER TYPE rk ADD self frozen<rk>
+ALTER TYPE rk ADD b int
+ALTER TYPE ru RENAME nothing TO b
+ALTER TYPE ru RENAME a TO l
+ALTER TYPE ru DROP a
+ALTER TABLE r DROP k
+ALTER TABLE r RENAME c TO v
+ALTER THING r
+DROP THING r
+CREATE KEYSPACE <ks> WITH replication = {'class': 'SimpleStrategy', 'replication_factor': 1}
+ALTER KEYSPACE <ks> WITH replication = {'class': 'NoSuchStrategy'}
+CREATE INDEX ON r (f)
+CREATE INDEX ON r (p)
+CREATE CUSTOM INDEX ON r (v)
+CREATE INDEX ri ON r (v)
+CREATE INDEX ri ON r (l)
+CREATE INDEX IF NOT EXISTS ri ON r (l)
+SELECT * FROM r WHERE p IN (1, 2) AND v = 1
+SELECT * FROM r WHERE l CONTAINS KEY 1 ALLOW FILTERING
+SELECT * FROM r WHERE p = 1 AND (c, d) = (1, 2, 3)
+SELECT * FROM r WHERE p
+SELECT k.nothing FROM r
+SELECT count(p, c) FROM r
+SELECT * FROM r USING TIMEOUT 1s
+UPDATE r SET c = 1 WHERE p = 1 AND c = 1 AND d = 1
+DELETE c FROM r WHERE p = 1 AND c = 1 AND d = 1
+UPDATE r SET v = 1 WHERE p = 1 AND c = 1 AND d = 1 AND v = 1
+UPDATE r SET v = 1 WHERE p = 1 AND c = 1 AND d = 1 IF v[0] = 1
+UPDATE rc SET n = n - -9223372036854775808 WHERE p = 1
+BEGIN UNLOGGED BATCH UPDATE rc SET n = n + 1 WHERE p = 1; DELETE FROM r WHERE p = 1 APPLY BATCH
+BEGIN COUNTER BATCH USING TIMESTAMP 1 UPDATE rc SET n = n + 1 WHERE p = 1 APPLY BATCH
+BEGIN BATCH USING TIMESTAMP 1 INSERT INTO r (p, c, d) VALUES (1, 1, 1) IF NOT EXISTS APPLY BATCH
+BEGIN BATCH INSERT INTO r (p, c, d) VALUES (1, 1, 1) IF NOT EXISTS; DELETE FROM rp WHERE p = {a: 1} APPLY BATCH
+BEGIN BATCH INSERT INTO r (p, c, d) VALUES (1, 1, 1) IF NOT EXISTS; DELETE FROM r WHERE p = 1 AND c = 1 AND d = 1 IF EXISTS APPLY BATCH

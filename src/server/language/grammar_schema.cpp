@@ -154,7 +154,7 @@ ast::create_index create_index(cursor& in, bool is_custom) {
         if (parsed.implementation.empty() || (is_custom && is_legacy))
             reject(errc::config_error, "Unable to find custom indexer class '{}'", parsed.implementation);
     } else if (is_custom) {
-        reject_invalid("CUSTOM index requires specifiying the index class");
+        reject(errc::config_error, "A CUSTOM index needs its class, behind USING");
     }
     in.refuse({"WITH OPTIONS"}, "CREATE INDEX ...");
     return parsed;
