@@ -1,4 +1,5 @@
 // What the driver makes of the system tables' rows about nodes and keyspaces.
+#include <algorithm>
 #include <map>
 
 #include "simulation/world.hpp"
@@ -221,4 +222,24 @@ TEST_CASE(
         if (each.kind == request_kind::query) CHECK(each.consistency == cql::consistency::one);
     }
     db.close().get();
+}
+
+TEST_CASE("a node of another cluster at a known address gets no request") {
+    world w{2, 2};
+    const cql::session db = w.connect();
+    w.cluster.stop(1);
+    w.cluster.add_fault({{.node = 1, .text_contains = "SELECT cluster_name"},
+                         rows_of({{"cluster_name", "text"}}, {{"'staging'"}})});
+    w.cluster.start(1);
+    w.cluster.advance(1min);
+    CHECK(w.readers(db) == node_set{0});
+    CHECK_THAT(w.log.text(), contains("belongs to cluster \"staging\""));
+}
+
+TEST_CASE("a contact point whose own row makes no sense is named") {
+    world w{1};
+    w.cluster.add_fault(
+        {{.text_contains = "SELECT * FROM system.local"}, rows_of({{"host_id", "text"}}, {{"'me'"}})});
+    check_error(failure_of(cql::connect(w.config())), cql::errc::connect_failed,
+                {"system.local", "127.0.0.1"});
 }

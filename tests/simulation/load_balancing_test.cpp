@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "../../examples/follow_the_sun.hpp"
 #include "simulation/world.hpp"
 

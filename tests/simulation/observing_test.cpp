@@ -1,4 +1,6 @@
 // The request observer, and what reaches the log.
+#include <algorithm>
+
 #include "simulation/world.hpp"
 #include "support/certificates.hpp"
 

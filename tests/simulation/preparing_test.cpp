@@ -259,3 +259,19 @@ TEST_CASE("speculative attempts on many nodes that forgot a statement do not use
         CHECK(db.execute(select_text, k).get().info().attempts == 1);
     }
 }
+
+TEST_CASE("a full cache forgets the texts that are no longer used, and keeps those that are") {
+    world w{1};
+    const cql::session db = w.connect();
+    const auto filler = [](int number) {
+        return std::string{select_text} + " /* " + std::to_string(number) + std::string(60'000, ' ') + "*/";
+    };
+    constexpr int fillers = 300;  // More than the cache's 16 MiB.
+    for (int number = 0; number < fillers; ++number) {
+        db.execute(filler(number), 1).get();
+        db.execute(select_text, 1).get();
+    }
+    CHECK(w.take(request_kind::prepare).size() == fillers);
+    CHECK(db.execute(filler(0), 1).get().one<std::string>() == "1");
+    CHECK(w.take(request_kind::prepare).size() == 1);
+}

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "simulation/world.hpp"
 
 using namespace test;

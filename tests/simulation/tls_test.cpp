@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <openssl/ssl.h>
 
 #include "simulation/world.hpp"

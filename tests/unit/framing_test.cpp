@@ -161,6 +161,23 @@ TEST_CASE("damage to a segment is seen also where it is read to its place in a l
     }
 }
 
+TEST_CASE("segments must divide frames as the protocol says") {
+    const blob frame = encode({blob(100)}, false, cql::compression::none);
+    const cql::bytes_view whole{frame};
+    const auto check_refused = [](std::initializer_list<segment> segments, const char* why) {
+        byte_buffer wire;
+        for (const segment& each : segments) encode_segment(wire, segment_format::plain, each);
+        const auto read = [&] {
+            return decode(wire.view(), true, cql::compression::none, [] { return 1000U; });
+        };
+        test::check_error(test::failure_of(read), cql::errc::malformed_message, {why});
+    };
+    check_refused({{whole.first(50), true}}, "ends inside a frame");
+    check_refused({{whole.first(5), false}}, "lacks its header");
+    check_refused({{whole.first(50), false}, {whole, true}}, "interrupts a large frame");
+    check_refused({{whole.first(50), false}, {whole, false}}, "past its frame");
+}
+
 TEST_CASE("a length field alone does not make the reader allocate it") {
     byte_buffer claim;
     claim.append(blob(5));

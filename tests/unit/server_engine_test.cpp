@@ -55,6 +55,8 @@ TEST_CASE("what Cassandra rejects gets its error code", "[server]") {
         CHECK_THAT(thrown.what(), contains(message));
     };
     rejects(errc::invalid_query, "USE absent", "does not exist");
+    rejects(errc::config_error, "ALTER TABLE t WITH speculative_retry = '" + std::string(400, '9') + "ms'",
+            "speculative_retry");
     rejects(errc::invalid_query, "SELECT * FROM absent", "table absent does not exist");
     rejects(errc::invalid_query, "SELECT absent FROM t", "Undefined column name absent");
     rejects(errc::invalid_query, "SELECT * FROM t WHERE c = 1", "use ALLOW FILTERING");
