@@ -23,6 +23,15 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    include(CheckCXXSymbolExists)
+    check_cxx_symbol_exists(__cpp_lib_containers_ranges version CQLPP_LIBRARY_IS_RECENT)
+    if(NOT CQLPP_LIBRARY_IS_RECENT)
+        message(FATAL_ERROR "Clang has found too old a standard library. Give it that of GCC 16, with "
+                            "--gcc-install-dir in CXXFLAGS, and use a new build folder.")
+    endif()
+endif()
+
 # Designated initialisers that leave out defaulted members are the house style.
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
 if(CQLPP_WARNINGS_AS_ERRORS)

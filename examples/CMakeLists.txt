@@ -32,11 +32,6 @@ find_package(opentelemetry-cpp CONFIG QUIET COMPONENTS api sdk exporters_ostream
 if(opentelemetry-cpp_FOUND)
     add_executable(spans spans.cpp)
     target_link_libraries(spans PRIVATE cqlpp::cqlpp cqlpp::testing opentelemetry-cpp::trace opentelemetry-cpp::ostream_span_exporter)
-    if(EXISTS "${CQLPP_OPENTELEMETRY}/lib/libstdc++.so")
-        # conda-forge's build needs the newer C++ library that comes with it.
-        set_target_properties(spans PROPERTIES SKIP_BUILD_RPATH ON)
-        target_link_options(spans PRIVATE -L${CQLPP_OPENTELEMETRY}/lib LINKER:-rpath,${CQLPP_OPENTELEMETRY}/lib)
-    endif()
 else()
     message(STATUS "The example with spans is left out: it needs opentelemetry-cpp")
 endif()

@@ -78,7 +78,7 @@ need_packages() {
 need_program() {
     local found
     have "$1" || die "this needs $1 $2 or later, and there is no $1 on the PATH"
-    found=$("$1" --version | awk 'match($0, /[0-9]+(\.[0-9]+)+/) && !seen++ { print substr($0, RSTART, RLENGTH) }')
+    found=$("$1" --version | awk 'match($0, /[0-9]+(\.[0-9]+)*/) && !seen++ { print substr($0, RSTART, RLENGTH) }')
     printf '%s\n' "$2" "$found" | sort --version-sort --check=quiet ||
         die "this needs $1 $2 or later, and $(command -v "$1") is $found; put a later one first on the PATH"
 }
@@ -88,16 +88,16 @@ need_cassandra() {
     need_packages "${cassandra_packages[@]}"
 }
 
-# make_venv FOLDER REQUIREMENTS: makes the one match the other.
+# make_venv FOLDER REQUIREMENTS: makes the one match the other, and .python-version.
 make_venv() {
-    need_program python3 3.14
-    if cmp -s "$2" "$1/requirements.txt" && [[ $("$1/bin/python" --version) == "$(python3 --version)" ]]; then
-        return
-    fi
+    local python
+    python=python$(<"$root/.python-version")
+    have "$python" || die "this needs $python on the PATH; Cassandra's Python driver has no build for a later one"
+    if cmp -s "$2" "$1/requirements.txt" && [[ -x $1/bin/$python ]]; then return; fi
     say "installing Python tools in $1"
-    python3 -m venv --clear "$1"
+    "$python" -m venv --clear "$1"
     "$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$2" >&2
-    cp "$2" "$1/requirements.txt"
+cp "$2" "$1/requirements.txt"
 }
 
 need_venv() { make_venv "$venv" "$root/scripts/requirements.txt"; }
@@ -118,6 +118,7 @@ need_newest_libraries() {
     [[ -d $newest_libraries/include/boost ]] && return
     have micromamba || die "the newest libraries come from conda-forge, which needs micromamba"
     say "installing the newest Boost, spdlog, fmt and Catch2 in $newest_libraries"
+    # fmt comes with spdlog. Asked for by name, a later one would force an old spdlog with a copy of its own.
     micromamba create --quiet --yes --prefix "$newest_libraries" --channel conda-forge \
-        libboost-devel spdlog fmt catch2 >&2
+        libboost-devel 'spdlog>=1.17' catch2 >&2
 }

@@ -1,5 +1,6 @@
 // Ad statistics, rolled up from ad to campaign to team as they are written, and a message fanned out to the
 // inboxes of a team.
+#include <chrono>
 #include <set>
 
 #include <cql/mapper.hpp>

@@ -1,5 +1,7 @@
 // Log collection. Each event goes to three tables: its compressed text into a bucket of one service and
 // minute, a count for that minute, and, if it is an error, a list of the day's errors over all services.
+#include <chrono>
+
 #include <lz4.h>
 
 #include <cql/bulk.hpp>

@@ -1,5 +1,7 @@
 // User activity: a time series with the newest first, written to two tables at once. One keeps a day for the
 // user's own page; the other keeps everything, in a partition for each day so that none grows without end.
+#include <chrono>
+
 #include <cql/builder.hpp>
 
 #include "example.hpp"

@@ -1,5 +1,7 @@
 // The reference server's protocol front. The first byte of the input picks a handshake, or none. The rest is
 // frames without their version and with short lengths, which are then framed properly; or else raw bytes.
+#include <algorithm>
+
 #include "fuzz.hpp"
 #include "io/sim/simulator.hpp"
 #include "protocol/compression.hpp"

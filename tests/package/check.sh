@@ -78,7 +78,10 @@ check_installed() {
     build=$(realpath "$1")
     quietly cmake --install "$build" --prefix "$work/first"
     mv "$work/first" "$prefix"
-    if grep -rIlF -e "$root/" -e "$build" -e "$work/first" "$prefix"; then die "those files name a folder of the build"; fi
+    # Boost has no pkg-config file, so cqlpp's rightly says where that is.
+    if grep -rIF -e "$root/" -e "$build" -e "$work/first" "$prefix" | grep -vF "${CMAKE_PREFIX_PATH:-$work/none}"; then
+        die "those files name a folder of the build"
+    fi
     if grep -q '^CQLPP_BUILD_SERVER:BOOL=ON' "$build/CMakeCache.txt" && [[ ! -x $prefix/bin/cqlpp-server ]]; then
         die "cqlpp-server was not installed"
     fi

@@ -10,7 +10,8 @@ endfunction()
 # Dependencies are to be found where this build found them.
 set(search_path "")
 foreach(prefix IN LISTS CMAKE_PREFIX_PATH)
-    list(APPEND search_path CMAKE_PREFIX_PATH=path_list_append:${prefix} PKG_CONFIG_PATH=path_list_append:${prefix}/lib/pkgconfig)
+    list(APPEND search_path CMAKE_PREFIX_PATH=path_list_append:${prefix} PKG_CONFIG_PATH=path_list_append:${prefix}/lib/pkgconfig
+         LD_LIBRARY_PATH=path_list_append:${prefix}/lib)
 endforeach()
 
 if(CQLPP_INSTALL)

@@ -1,4 +1,5 @@
 // Mixed load and faults on real sockets, for CQLPP_SOAK_MINUTES or else a few rounds.
+#include <algorithm>
 #include <atomic>
 #include <filesystem>
 #include <fstream>

@@ -1,4 +1,5 @@
 // Several threads and loops on one bulk writer and one scanner, for ThreadSanitizer to watch.
+#include <algorithm>
 #include <atomic>
 #include <future>
 

@@ -1,4 +1,5 @@
 // What sessions leave behind in their process.
+#include <algorithm>
 #include <filesystem>
 #include <future>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include <cql/detail/footprint.hpp>
 #include <cql/mapper/clauses.hpp>
 

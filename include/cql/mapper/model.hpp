@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include <cql/builder/definitions.hpp>
 #include <cql/mapper/variant_rows.hpp>
 #include <cql/schema.hpp>

@@ -1,5 +1,7 @@
 #include "data/bulk/bulk_core.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "base/error_codes.hpp"
