@@ -46,6 +46,10 @@ if(CQLPP_SANITIZERS)
     add_link_options(-fsanitize=${CQLPP_SANITIZERS})
     # Asio has fences. ThreadSanitizer does not see them, which can only make it report more.
     add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+    if(CQLPP_SANITIZERS MATCHES address)
+        # GCC's fake stacks fill up on a long-lived thread, and searching them then takes nine tenths of its time.
+        add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=asan-use-after-return=0>)
+    endif()
 endif()
 
 # Adds every source file under the given folders of the current one to `target`.

@@ -69,6 +69,12 @@ foreach(version 3 4 5)
         LABELS cassandra RESOURCE_LOCK cassandra SKIP_RETURN_CODE 77)
 endforeach()
 
+# The label `full` keeps a test for `./dev test --full`.
+set_property(TEST cassandra-v3 APPEND PROPERTY LABELS full)
+if(CQLPP_SANITIZERS)
+    set_property(TEST integration-v3 integration-v4 simulator-from-501 APPEND PROPERTY LABELS full)
+endif()
+
 add_test(NAME integration-sharded COMMAND integration-tests)
 set_tests_properties(integration-sharded PROPERTIES ENVIRONMENT "CQLPP_TEST_SERVER=sharded" LABELS threaded)
 set_tests_properties(integration-v5 PROPERTIES LABELS threaded)

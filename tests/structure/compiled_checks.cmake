@@ -35,11 +35,14 @@ foreach(header IN LISTS headers)
     target_sources(headers-alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp)
 endforeach()
 add_test(NAME headers-alone COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target headers-alone)
+set_tests_properties(headers-alone PROPERTIES LABELS full)
 
 # mistakes.cpp is in no target, so clang-tidy does not see it.
 add_test(NAME mistakes COMMAND ${CMAKE_COMMAND} -DCXX=${CMAKE_CXX_COMPILER} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/mistakes
          "-DINCLUDES=$<TARGET_PROPERTY:cqlpp,INTERFACE_INCLUDE_DIRECTORIES>"
          "-DDEFINITIONS=$<TARGET_PROPERTY:cqlpp,INTERFACE_COMPILE_DEFINITIONS>" -P ${CMAKE_CURRENT_LIST_DIR}/mistakes.cmake)
+# The longest test, so it starts first.
+set_tests_properties(mistakes PROPERTIES COST 100)
 
 # The linters have no use for generated files.
 set_target_properties(getting-started manual-snippets headers-alone PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
