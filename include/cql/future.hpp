@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <cql/detail/chrono.hpp>
+#include <cql/detail/coroutine_frame.hpp>
 #include <cql/detail/future_state.hpp>
 #include <cql/expected.hpp>
 
@@ -14,6 +15,8 @@ namespace cql {
 namespace detail {
 template <class T>
 class coroutine;
+template <class T>
+class coroutine_base;
 template <class T>
 class awaiter;
 struct future_access;
@@ -33,6 +36,17 @@ public:
     using promise_type = detail::coroutine<T>;
 
     future() = default;
+    future(future&& other) noexcept {
+        other.note_use();
+        state_ = std::move(other.state_);
+    }
+    future& operator=(future&& other) noexcept {
+        note_use();
+        other.note_use();
+        state_ = std::move(other.state_);
+        return *this;
+    }
+    ~future() { note_use(); }
 
     /// Whether there is an outcome left to take.
     [[nodiscard]] bool valid() const noexcept { return state_ != nullptr; }
@@ -97,6 +111,16 @@ public:
 
 private:
     friend detail::future_access;
+    friend detail::coroutine_base<T>;
+
+    future(detail::future_state<T>* state, detail::coroutine_frame& frame) noexcept
+        : state_{state}, unused_from_{&frame} {}
+
+    /// Any use of a coroutine's future shows that the call which made it has returned.
+    void note_use() const noexcept {
+        if (unused_from_) [[unlikely]]
+            std::exchange(unused_from_, nullptr)->on_call_returned();
+    }
 
     struct abandon {
         void operator()(detail::future_state<T>* state) const noexcept { state->abandon(); }
@@ -105,10 +129,12 @@ private:
     [[nodiscard]] detail::future_state<T>& state() const {
         if (!state_) [[unlikely]]
             detail::throw_empty_future();
+        note_use();
         return *state_;
     }
 
     std::unique_ptr<detail::future_state<T>, abandon> state_;
+    mutable detail::coroutine_frame* unused_from_ = nullptr;
 };
 
 namespace detail {
@@ -195,12 +221,18 @@ future<Outcome> transform(future<T> source, Function function) {
 }
 
 template <class T>
+struct coroutine_state final : future_state<T> {
+    using future_state<T>::future_state;
+    coroutine_frame frame;
+};
+
+template <class T>
 class coroutine_base {
 public:
     static void* operator new(std::size_t size) { return allocate_block(size); }
     static void operator delete(void* frame, std::size_t size) noexcept { free_block(frame, size); }
 
-    future<T> get_return_object() noexcept { return future_access::adopt(state_); }
+    future<T> get_return_object() noexcept { return {state_, state_->frame}; }
     [[nodiscard]] std::suspend_never initial_suspend() const noexcept { return {}; }
     void unhandled_exception() { state_->outcome.emplace(error::from_current_exception()); }
     void await(future_state_base& next) noexcept {
@@ -208,13 +240,13 @@ public:
         if (!next.ready()) state_->follow(next.share());
     }
 
-    /// Frees the frame first, so that whoever sees the outcome also sees the parameters destroyed.
+    /// Gives up the frame first, so that whoever sees the outcome also sees the parameters destroyed.
     auto final_suspend() noexcept {
         struct finisher : std::suspend_always {
-            future_state<T>* state;
+            coroutine_state<T>* state;
             void await_suspend(std::coroutine_handle<> frame) const noexcept {
-                future_state<T>* const finished = state;
-                frame.destroy();
+                coroutine_state<T>* const finished = state;
+                finished->frame.on_finished(frame);
                 finished->follow(nullptr);
                 finished->publish();
             }
@@ -223,7 +255,7 @@ public:
     }
 
 protected:
-    future_state<T>* state_ = new future_state<T>{executor::current()};
+    coroutine_state<T>* state_ = new coroutine_state<T>{executor::current()};
 };
 
 template <class T>

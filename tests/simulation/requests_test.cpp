@@ -14,6 +14,14 @@ cql::future<std::string> read_twice(cql::session db, int k) {
     co_return first.one<std::string>() + second.one<std::string>();
 }
 
+struct own_worker {
+    cql::future<void> work;
+};
+
+cql::future<void> work_for([[maybe_unused]] std::shared_ptr<own_worker> owner, cql::session db, int reads) {
+    for (int k = 0; k < reads; ++k) co_await db.execute(select_text, k);
+}
+
 cql::future<void> fail_many_times_at_once(cql::session db, int& failures) {
     for (int i = 0; i < 20'000; ++i) {
         try {
@@ -365,4 +373,21 @@ TEST_CASE("a failure inside a dropped when_all is logged, and no name of a colum
     w.cluster.advance(1s);
     CHECK_THAT(w.log.text(), contains("nobody read this failure: syntax error") &&
                                  contains("a callback threw: type mismatch") && !contains("secret"));
+}
+
+TEST_CASE("a finished coroutine lets go of its parameters, even of one that holds its future") {
+    world w{1};
+    const cql::session db = w.connect();
+    const int reads = GENERATE(0, 2);
+    auto owner = std::make_shared<own_worker>();
+
+    cql::future<void> untouched = work_for(owner, db, reads);
+    w.cluster.advance(1s);
+    CHECK(untouched.ready());
+    CHECK(owner.use_count() == 1);
+
+    owner->work = work_for(owner, db, reads);
+    const std::weak_ptr<own_worker> watched = std::exchange(owner, nullptr);
+    w.cluster.advance(1s);
+    CHECK(watched.expired());
 }

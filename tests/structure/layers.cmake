@@ -5,7 +5,7 @@ set(layers base types protocol topology policy io connection control session dat
 set(driver_only connection control session data)
 
 set(headers_of_base consistency error expected future inet latency_histogram when_all wire
-    detail/bytes detail/chrono detail/executor detail/future_state detail/recycler detail/shared_bytes)
+    detail/bytes detail/chrono detail/coroutine_frame detail/executor detail/future_state detail/recycler detail/shared_bytes)
 set(headers_of_types boost_uuid codec codecs collections column date decimal duration enums maybe multiprecision
     named schema_change time_of_day tuples type user_types uuid value value_list varint
     detail/binding detail/containers detail/described detail/footprint detail/items detail/owned
