@@ -12,6 +12,8 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Of the same Boost, since an application and the library share Asio's objects.
 string(REGEX MATCH "^[0-9]+\\.[0-9]+" boost_release "${Boost_VERSION}")
 set(depends libboost${boost_release}-dev)
+# dpkg-shlibdeps overlooks the symbols of a compiler that is later than the system's.
+list(APPEND depends "libstdc++6 (>= 16)")
 if(BUILD_SHARED_LIBS)
     set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
     set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libfmt-dev, libspdlog-dev, libssl-dev")

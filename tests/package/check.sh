@@ -106,7 +106,10 @@ check_deb() {
     depends=$(dpkg-deb --field "$deb" Depends)
     say "$(basename "$deb") depends on $depends"
     # Unpacked, not installed, so that the check changes nothing on this machine.
-    quietly apt-get install --simulate --no-remove "$deb"
+    local runtime='libstdc++6 (>= 16), '
+    [[ $depends == *"$runtime"* ]] || die "the .deb does not ask for GCC 16's library"
+    # Debian 12 has no package of that, and the programs below get it from the compiler.
+    quietly apt-get satisfy --simulate --no-remove "${depends/"$runtime"/}"
     dpkg-deb --extract "$deb" "$work/root"
     consume_from "$work/root/usr"
 
