@@ -32,6 +32,12 @@ find_package(opentelemetry-cpp CONFIG QUIET COMPONENTS api sdk exporters_ostream
 if(opentelemetry-cpp_FOUND)
     add_executable(spans spans.cpp)
     target_link_libraries(spans PRIVATE cqlpp::cqlpp cqlpp::testing opentelemetry-cpp::trace opentelemetry-cpp::ostream_span_exporter)
+    if(EXISTS "${CQLPP_OPENTELEMETRY}/lib/libssl.so")
+        # That prefix has its own OpenSSL, so CMake finds no safe order for the run path by itself.
+        set(run_path ${CMAKE_PREFIX_PATH} ${CQLPP_OPENTELEMETRY})
+        list(TRANSFORM run_path APPEND /lib)
+        set_target_properties(spans PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "${run_path}")
+    endif()
 else()
     message(STATUS "The example with spans is left out: it needs opentelemetry-cpp")
 endif()
