@@ -193,6 +193,7 @@ check_git() {
 check_conan() {
     local requirement
     export CONAN_HOME=$work/conan
+    cd "$work" # or Conan leaves a CMakeUserPresets.json in the checkout, which breaks its presets
     quietly conan profile detect
     {
         printf 'include(default)\n[settings]\ncompiler.cppstd=23\nbuild_type=Debug\n[options]\ncqlpp/*:with_uv=True\n'
