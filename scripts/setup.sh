@@ -97,7 +97,7 @@ make_venv() {
     say "installing Python tools in $1"
     "$python" -m venv --clear "$1"
     "$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$2" >&2
-cp "$2" "$1/requirements.txt"
+    cp "$2" "$1/requirements.txt"
 }
 
 need_venv() { make_venv "$venv" "$root/scripts/requirements.txt"; }

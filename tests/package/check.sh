@@ -105,11 +105,11 @@ check_deb() {
     deb=$(echo "$work"/packed/cqlpp_*.deb)
     depends=$(dpkg-deb --field "$deb" Depends)
     say "$(basename "$deb") depends on $depends"
-    # Unpacked, not installed, so that the check changes nothing on this machine.
     local runtime='libstdc++6 (>= 16), '
     [[ $depends == *"$runtime"* ]] || die "the .deb does not ask for GCC 16's library"
     # Debian 12 has no package of that, and the programs below get it from the compiler.
     quietly apt-get satisfy --simulate --no-remove "${depends/"$runtime"/}"
+    # Unpacked, not installed, so that the check changes nothing on this machine.
     dpkg-deb --extract "$deb" "$work/root"
     consume_from "$work/root/usr"
 
