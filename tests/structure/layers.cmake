@@ -14,7 +14,7 @@ set(headers_of_protocol authentication execution_info result row rows detail/pag
 set(headers_of_topology event metadata metrics node schema token)
 set(headers_of_policy load_balancing policy reconnection retry speculation)
 set(headers_of_io asio tls uv detail/asio_operation)
-set(headers_of_session batch cursor observer detail/row_source
+set(headers_of_session batch cursor observer detail/errand detail/row_source
     config cql fmt options session statement stream subscription trace detail/page_cursor)
 set(headers_of_data builder bulk combine mapper) # and the folders of those names
 set(headers_of_server testing/faults testing/options)

@@ -28,59 +28,6 @@ struct reading {
     std::atomic<bool> is_busy{false};
 };
 
-/// Gives the remaining rows to `sink.take`, on the loop, and completes with `sink.conclude()`.
-template <class T, class Outcome, class Sink>
-class draining {
-public:
-    static future<Outcome> start(std::shared_ptr<reading<T>> source, Sink sink) {
-        source->is_busy.store(true, std::memory_order_relaxed);
-        auto self = std::make_unique<draining>(std::move(source), std::move(sink));
-        future<Outcome> outcome = self->done_.get_future();
-        future<bool> on_loop = ready_future<bool>(self->source_->home, true);
-        resume_after(std::move(self), on_loop);
-        return outcome;
-    }
-
-    draining(std::shared_ptr<reading<T>> source, Sink sink)
-        : source_{std::move(source)}, sink_{std::move(sink)} {}
-
-private:
-    static void resume_after(std::unique_ptr<draining> self, future<bool>& step) {
-        self->done_.follow(step);
-        step.then([self = std::move(self)](const expected<bool>& arrived) mutable {
-            if (future<bool>* const next = self->take_rows(arrived)) resume_after(std::move(self), *next);
-        });
-    }
-
-    /// Returns what to wait for, or null once it has completed.
-    future<bool>* take_rows(const expected<bool>& arrived) {
-        try {
-            if (!arrived) arrived.error().raise();
-            if (done_.cancel_requested()) was_cancelled().raise();
-            feed<T>& rows = *source_->rows;
-            front<T> next = rows.peek();
-            for (; next.row; next = rows.peek()) {
-                sink_.take(*next.row);
-                rows.pop();
-            }
-            if (next.awaited) return next.awaited;
-            complete(sink_.conclude());
-        } catch (...) {
-            complete(error::from_current_exception());
-        }
-        return nullptr;
-    }
-
-    void complete(expected<Outcome> outcome) {
-        source_->is_busy.store(false, std::memory_order_release);
-        done_.set(std::move(outcome));
-    }
-
-    std::shared_ptr<reading<T>> source_;
-    Sink sink_;
-    promise<Outcome> done_{source_->home};
-};
-
 }  // namespace detail
 
 /// The rows of one or more streams, put together on the client. It holds one page of each, and asks for the
@@ -147,14 +94,13 @@ public:
     /// Calls `function(T&)` for each remaining row, on the loop. What it throws fails the future.
     template <std::invocable<T&> Function>
     future<void> for_each(Function function) {
-        using sink = detail::calling_sink<T, Function>;
-        return detail::draining<T, void, sink>::start(source(), sink{std::move(function)});
+        return drain<void>(detail::calling_sink<T, Function>{std::move(function)});
     }
 
     /// All the remaining rows at once. It uses them up, because a failure loses those collected so far.
     future<std::vector<T>> collect() && {
         const combined used_up = std::move(*this);
-        return detail::draining<T, std::vector<T>, detail::collecting_sink<T>>::start(used_up.source(), {});
+        return used_up.template drain<std::vector<T>>(detail::collecting_sink<T>{});
     }
 
 private:
@@ -168,6 +114,23 @@ private:
         detail::feed_ptr<T>& rows = source()->rows;
         rows = std::make_unique<Feed>(std::move(rows), std::move(argument));
         return std::move(*this);
+    }
+
+    /// Gives the remaining rows to `sink.take`, on the loop, and completes with `sink.conclude()`.
+    template <class Outcome, class Sink>
+    [[nodiscard]] future<Outcome> drain(Sink sink) const {
+        auto work = [&rows = *source()->rows,
+                     sink = std::move(sink)](const bool*) mutable -> detail::turn<Outcome, bool> {
+            detail::front<T> next = rows.peek();
+            for (; next.row; next = rows.peek()) {
+                sink.take(*next.row);
+                rows.pop();
+            }
+            if (next.awaited) return {.awaited = std::move(*next.awaited)};
+            return {.outcome = expected<Outcome>{sink.conclude()}};
+        };
+        return detail::errand<Outcome, bool, decltype(work)>::start(
+            source_->home, {source_, &source_->is_busy}, std::move(work));
     }
 
     [[nodiscard]] const std::shared_ptr<detail::reading<T>>& source() const {

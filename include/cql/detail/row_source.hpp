@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include <cql/detail/errand.hpp>
 #include <cql/detail/page_cursor.hpp>
 
 namespace cql::detail {
@@ -65,24 +66,28 @@ public:
     /// Gives the remaining rows to `sink.take`, on the loop, and completes with `sink.conclude()`.
     template <class Outcome, class Sink>
     future<Outcome> drain(Sink sink) {
-        return run<Outcome>([this, sink = std::move(sink)](
-                                const result* arrived) mutable -> std::optional<expected<Outcome>> {
-            if (arrived) load(*arrived);
-            for (retry_step(); has_row(); step()) sink.take(row());
-            return finished() ? std::optional<expected<Outcome>>{sink.conclude()} : std::nullopt;
-        });
+        return run<Outcome>(
+            [this, sink = std::move(sink)](const result* arrived) mutable -> turn<Outcome, result> {
+                if (arrived) load(*arrived);
+                for (retry_step(); has_row(); step()) sink.take(row());
+                if (finished()) return {.outcome = expected<Outcome>{sink.conclude()}};
+                return {.awaited = pages_.current()};
+            });
     }
 
     /// Completes with the next `Page`, made from its result, or with none at the end.
     template <class Page>
     future<std::optional<Page>> next_page() {
-        using outcome = expected<std::optional<Page>>;
+        using outcome = std::optional<Page>;
         if (has_row()) throw_stream_misused("this stream is in the middle of a page; go on row by row");
-        return run<std::optional<Page>>([this](const result* arrived) -> std::optional<outcome> {
-            if (!arrived) return pages_.finished() ? std::optional{outcome{std::nullopt}} : std::nullopt;
-            Page whole{*arrived};
-            pages_.advance(*arrived);
-            return outcome{std::move(whole)};
+        return run<outcome>([this](const result* arrived) -> turn<outcome, result> {
+            if (!arrived && !pages_.finished()) return {.awaited = pages_.current()};
+            outcome whole;
+            if (arrived) {
+                whole.emplace(*arrived);
+                pages_.advance(*arrived);
+            }
+            return {.outcome = expected<outcome>{std::move(whole)}};
         });
     }
 
@@ -94,49 +99,12 @@ private:
         pages_.advance(arrived);
     }
 
-    /// Calls `work` on the loop, first with no page and then with each next one, until it gives an outcome.
     template <class Outcome, class Work>
     future<Outcome> run(Work work) {
         check_idle();
-        busy_.store(true, std::memory_order_relaxed);
-        auto started = std::make_unique<errand<Outcome, Work>>(this->shared_from_this(), std::move(work));
-        future<Outcome> outcome = started->done.get_future();
-        ready_future<void>(pages_.loop(), {})
-            .then([started = std::move(started)](const expected<void>&) mutable {
-                errand<Outcome, Work>::resume(std::move(started), nullptr);
-            });
-        return outcome;
+        return errand<Outcome, result, Work>::start(pages_.loop(), {this->shared_from_this(), &busy_},
+                                                    std::move(work));
     }
-
-    template <class Outcome, class Work>
-    struct errand {
-        errand(std::shared_ptr<row_source> rows, Work job)
-            : source{std::move(rows)}, work{std::move(job)}, done{source->pages_.loop()} {}
-
-        static void resume(std::unique_ptr<errand> self, const expected<result>* arrived) {
-            std::optional<expected<Outcome>> ending;
-            try {
-                if (self->done.cancel_requested()) was_cancelled().raise();
-                if (auto given = self->work(arrived ? &arrived->value() : nullptr))
-                    ending.emplace(*std::move(given));
-            } catch (...) {
-                ending.emplace(error::from_current_exception());
-            }
-            if (ending) {
-                self->source->busy_.store(false, std::memory_order_release);
-                return self->done.set(*std::move(ending));
-            }
-            future<result> next = self->source->pages_.current();
-            self->done.follow(next);
-            next.then([self = std::move(self)](const expected<result>& page) mutable {
-                resume(std::move(self), &page);
-            });
-        }
-
-        std::shared_ptr<row_source> source;
-        Work work;
-        promise<Outcome> done;
-    };
 
     page_cursor pages_;
     std::optional<rows<T>> page_;
