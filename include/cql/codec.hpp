@@ -89,6 +89,10 @@ using bound_as = std::decay_t<const T>;
 [[noreturn]] void throw_mismatch(const type& with);
 [[noreturn]] void throw_null(std::string (*name)());
 
+/// Such as `std::int32_t` and `std::optional<bool>`, for a codec's `name`.
+[[nodiscard]] std::string integer_name(bool is_signed, std::size_t size);
+[[nodiscard]] std::string template_name(std::string_view outer, const std::string& argument);
+
 /// Whether the server takes no bytes at all for a value of the type. It does for all but the newer ones.
 [[nodiscard]] bool can_be_empty(const type& of) noexcept;
 
@@ -223,9 +227,7 @@ template <detail::number T>
 struct codec<T> : detail::accepting<type_id::bigint, type_id::int_, type_id::smallint, type_id::tinyint,
                                     type_id::counter, type_id::varint> {
     static constexpr std::size_t usual_size = sizeof(T);
-    static std::string name() {
-        return (std::is_signed_v<T> ? "std::int" : "std::uint") + std::to_string(8 * sizeof(T)) + "_t";
-    }
+    static std::string name() { return detail::integer_name(std::is_signed_v<T>, sizeof(T)); }
     static void encode(T value, const type& as, byte_writer& out) {
         if (as.width() == 8) return out.write(detail::checked_cast<std::int64_t>(value));
         if (as.width() == 4) return out.write(detail::checked_cast<std::int32_t>(value));
@@ -312,9 +314,7 @@ template <>
 struct codec<blob> : detail::bytes_encoder {
     static std::string name() { return "cql::blob"; }
     static blob decode(bytes_view bytes, const type&) { return detail::to_blob(bytes); }
-    static void assign(blob& target, bytes_view bytes, const type&) {
-        target.assign(bytes.begin(), bytes.end());
-    }
+    static void assign(blob& target, bytes_view bytes, const type&);
 };
 
 template <>
@@ -400,7 +400,7 @@ template <class T>
 struct codec<std::optional<T>> {
     static constexpr bool borrows = detail::borrowing<T>;
     static constexpr std::size_t usual_size = detail::usual_size_of<T>;
-    static std::string name() { return "std::optional<" + codec<T>::name() + '>'; }
+    static std::string name() { return detail::template_name("std::optional", codec<T>::name()); }
     static bool accepts(const type& as) { return codec<T>::accepts(as); }
 
     static std::optional<T> null(const type&) noexcept { return std::nullopt; }

@@ -84,126 +84,90 @@ public:
 
     /// Each is `host` or `host:port`, with IPv6 addresses in brackets if a port follows. The port is 9042
     /// unless given. One that answers is enough: the other nodes are discovered.
-    config& contact_points(std::vector<std::string> hosts) {
-        return set(values_.contact_points, std::move(hosts));
-    }
+    config& contact_points(std::vector<std::string> hosts);
     /// For names without one. Exact in letter case, and fixed for the session's life.
-    config& keyspace(std::string name) { return set(values_.keyspace, std::move(name)); }
+    config& keyspace(std::string name);
     /// For the default load balancing; needed if the contact points are in several datacenters.
-    config& local_datacenter(std::string name) { return set(values_.local_datacenter, std::move(name)); }
+    config& local_datacenter(std::string name);
     /// For nodes behind NAT or a proxy. It is called for every node whenever the cluster is read, on a loop
     /// or a thread of the session's, one call at a time.
-    config& translate_address(address_translator translator) {
-        return set(values_.translate_address, std::move(translator));
-    }
+    config& translate_address(address_translator translator);
 
-    config& tls(tls_options options = {}) { return set(values_.tls, std::move(options)); }
+    config& tls(tls_options options = {});
     /// These three replace each other. They are used with the nodes that ask for a login.
-    config& credentials(std::string user, std::string password) {
-        values_.authenticator = nullptr;
-        return set(values_.credentials, cql::credentials{std::move(user), std::move(password)});
-    }
-    config& credentials(credentials_provider provider) {
-        return authenticator(password_authenticator(std::move(provider)));
-    }
-    config& authenticator(authenticator_factory mechanism) {
-        values_.credentials.reset();
-        return set(values_.authenticator, std::move(mechanism));
-    }
+    config& credentials(std::string user, std::string password);
+    config& credentials(credentials_provider provider);
+    config& authenticator(authenticator_factory mechanism);
 
     /// Has `connect` give the session at once, and look for the cluster until it is there. Requests wait for
     /// it within their timeouts; see also `session::ready`.
-    config& connect_in_background(bool on = true) { return set(values_.connect_in_background, on); }
+    config& connect_in_background(bool on = true);
     /// Uses this version or fails, instead of the highest that each node speaks.
-    config& protocol(protocol_version version) { return set(values_.protocol, version); }
+    config& protocol(protocol_version version);
 
     /// Used with each node that offers it. With Snappy, which v5 lacks, the protocol is negotiated from v4
     /// down.
-    config& compression(cql::compression method) { return set(values_.compression, method); }
+    config& compression(cql::compression method);
     /// Limits the tables, types and functions in `metadata()` to these keyspaces. Routing is not affected.
-    config& schema_keyspaces(std::vector<std::string> names) {
-        return set(values_.schema_keyspaces, std::move(names));
-    }
+    config& schema_keyspaces(std::vector<std::string> names);
 
     /// These five are the defaults of the options of the same names. A SELECT is idempotent in any case.
-    config& idempotent(bool harmless = true) { return set(values_.idempotent, harmless); }
-    config& consistency(cql::consistency level) { return set(values_.consistency, level); }
-    config& serial_consistency(cql::consistency level) { return set(values_.serial_consistency, level); }
-    config& page_size(std::int32_t rows) { return set(values_.page_size, rows); }
-    config& timeout(std::chrono::nanoseconds limit) { return set(values_.timeout, limit); }
+    config& idempotent(bool harmless = true);
+    config& consistency(cql::consistency level);
+    config& serial_consistency(cql::consistency level);
+    config& page_size(std::int32_t rows);
+    config& timeout(std::chrono::nanoseconds limit);
 
     /// For opening a connection, handshake included, and for the answer to a heartbeat.
-    config& connect_timeout(std::chrono::nanoseconds limit) { return set(values_.connect_timeout, limit); }
+    config& connect_timeout(std::chrono::nanoseconds limit);
     /// How long a connection may be silent before it is tested.
-    config& heartbeat_interval(std::chrono::nanoseconds idle) {
-        return set(values_.heartbeat_interval, idle);
-    }
+    config& heartbeat_interval(std::chrono::nanoseconds idle);
     /// How often the nodes and the schema version are read although no event asked for it. Events can be
     /// lost.
-    config& refresh_interval(std::chrono::nanoseconds interval) {
-        return set(values_.refresh_interval, interval);
-    }
+    config& refresh_interval(std::chrono::nanoseconds interval);
     /// How long a schema change waits for the live nodes to agree, within its own timeout.
-    config& schema_agreement_timeout(std::chrono::nanoseconds limit) {
-        return set(values_.schema_agreement_timeout, limit);
-    }
+    config& schema_agreement_timeout(std::chrono::nanoseconds limit);
 
     /// The bytes that requests may hold from `execute` to completion. Past it they fail as
     /// `errc::overloaded`.
-    config& request_budget(std::size_t bytes) { return set(values_.request_budget, bytes); }
+    config& request_budget(std::size_t bytes);
     /// A larger request fails as `errc::request_too_large` without being sent. The default is Cassandra's own
     /// limit.
-    config& max_request_size(std::size_t bytes) { return set(values_.max_request_size, bytes); }
+    config& max_request_size(std::size_t bytes);
     /// How many requests one connection carries at once, up to 32,000. The rest wait their turn.
-    config& requests_per_connection(std::size_t count) { return set(values_.requests_per_connection, count); }
+    config& requests_per_connection(std::size_t count);
     /// For each loop, up to 64. A request takes the least busy.
-    config& connections_per_node(std::size_t count) { return set(values_.connections_per_node, count); }
+    config& connections_per_node(std::size_t count);
     /// Each has its own loop, with its own connections to every node.
-    config& io_threads(std::size_t count) { return set(values_.io_threads, count); }
+    config& io_threads(std::size_t count);
     /// Has each of those keep polling for this long after its last work, instead of sleeping: a core for
     /// each, for less latency.
-    config& busy_poll(std::chrono::nanoseconds limit) { return set(values_.busy_poll, limit); }
+    config& busy_poll(std::chrono::nanoseconds limit);
 
-    config& load_balancing(policy_factory<load_balancing_policy> policy) {
-        return set(values_.load_balancing, std::move(policy));
-    }
-    config& retry(policy_factory<retry_policy> policy) { return set(values_.retry, std::move(policy)); }
-    config& reconnection(policy_factory<reconnection_policy> policy) {
-        return set(values_.reconnection, std::move(policy));
-    }
-    config& speculation(policy_factory<speculation_policy> policy) {
-        return set(values_.speculation, std::move(policy));
-    }
+    config& load_balancing(policy_factory<load_balancing_policy> policy);
+    config& retry(policy_factory<retry_policy> policy);
+    config& reconnection(policy_factory<reconnection_policy> policy);
+    config& speculation(policy_factory<speculation_policy> policy);
     /// Limits the retries and speculative attempts that do not help to this fraction of recent requests, and
     /// ten a second for each loop. Past that a request fails with the error that it has, or waits for its
     /// answer.
-    config& retry_budget(double fraction) { return set(values_.retry_budget, fraction); }
+    config& retry_budget(double fraction);
 
     /// Traces a random `fraction` (0 to 1) of the requests that do not set `traced`, and gives the traces of
     /// those that succeed to `handler`, on their loops. Sampling pauses while a loop is fetching 64 traces.
-    config& sample_traces(double fraction, std::function<void(const trace&)> handler) {
-        values_.on_sampled_trace = std::move(handler);
-        return set(values_.trace_fraction, fraction);
-    }
+    config& sample_traces(double fraction, std::function<void(const trace&)> handler);
 
-    config& observer(request_observer on_request) { return set(values_.observer, std::move(on_request)); }
+    config& observer(request_observer on_request);
     /// Logs each request that takes this long, as a warning, with `?` for its literals.
-    config& slow_query_threshold(std::chrono::nanoseconds limit) {
-        return set(values_.slow_query_threshold, limit);
-    }
+    config& slow_query_threshold(std::chrono::nanoseconds limit);
     /// It must be thread-safe. Without one, warnings go to standard error.
-    config& logger(std::shared_ptr<spdlog::logger> sink) { return set(values_.logger, std::move(sink)); }
+    config& logger(std::shared_ptr<spdlog::logger> sink);
     /// Where the loops run instead of on threads of their own: see `asio_runtime` and `uv_runtime`.
-    config& runtime(std::shared_ptr<io::runtime> loops) { return set(values_.runtime, std::move(loops)); }
+    config& runtime(std::shared_ptr<io::runtime> loops);
 
     [[nodiscard]] const detail::settings& values() const noexcept { return values_; }
 
 private:
-    config& set(auto& setting, auto value) {
-        setting = std::move(value);
-        return *this;
-    }
-
     detail::settings values_;
 };
 

@@ -265,11 +265,11 @@ public:
     void return_value(T value) { this->state_->outcome.emplace(std::move(value)); }
 };
 
-template <>
-class coroutine<void> : public coroutine_base<void> {
+template <std::same_as<void> T>
+class coroutine<T> : public coroutine_base<T> {
 public:
     coroutine() noexcept(false) {}
-    void return_void() { state_->outcome.emplace(); }
+    void return_void() { this->state_->outcome.emplace(); }
 };
 
 template <class T>

@@ -59,7 +59,8 @@ struct codec<value_or<T, Instead>> {
     static constexpr bool borrows = detail::borrowing<T>;
 
     static std::string name() {
-        return (is_for_empty ? "cql::maybe_empty<" : "cql::maybe_unset<") + codec<T>::name() + '>';
+        return detail::template_name(is_for_empty ? "cql::maybe_empty" : "cql::maybe_unset",
+                                     codec<T>::name());
     }
     static bool accepts(const type& as) { return codec<T>::accepts(as); }
     static bool is_null(const maybe& value) { return value.has_value() && detail::binds_null(*value); }

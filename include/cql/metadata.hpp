@@ -28,7 +28,7 @@ public:
 
     /// Every member, up or down. The references last as long as any copy of this object.
     [[nodiscard]] const std::vector<node>& nodes() const& noexcept;
-    [[nodiscard]] std::vector<node> nodes() const&& { return nodes(); }
+    [[nodiscard]] std::vector<node> nodes() const&&;
 
     /// The tokens of all nodes, in order. Each ends a range that starts behind the one before it. They last
     /// as long as any copy of this object.

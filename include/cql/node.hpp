@@ -45,10 +45,6 @@ struct node {
 using address_translator = std::function<node_address(const node&)>;
 
 /// For nodes behind one TLS proxy, which picks the node whose host id is the server name.
-[[nodiscard]] inline address_translator sni_proxy(std::string host, std::uint16_t port) {
-    return [host = std::move(host), port](const node& member) {
-        return node_address{host, port, to_string(member.host_id)};
-    };
-}
+[[nodiscard]] address_translator sni_proxy(std::string host, std::uint16_t port);
 
 }  // namespace cql

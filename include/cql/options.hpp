@@ -37,7 +37,7 @@ struct rare_option_values {
 
 /// Shared by copies of a statement, and so never changed once made.
 struct rare_options final : ref_counted, rare_option_values {
-    explicit rare_options(rare_option_values values) : rare_option_values{std::move(values)} {}
+    explicit rare_options(rare_option_values values);
     ~rare_options() override;
 };
 

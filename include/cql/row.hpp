@@ -32,7 +32,7 @@ constexpr void check_readable() noexcept {
 /// for as long as it is. Types are checked at each `get`.
 class row {
 public:
-    [[nodiscard]] std::span<const column> columns() const noexcept { return {columns_, size()}; }
+    [[nodiscard]] std::span<const column> columns() const noexcept;
     [[nodiscard]] std::size_t size() const noexcept { return cells_.size(); }
     /// Whether there is a column of exactly this name.
     [[nodiscard]] bool has(std::string_view name) const noexcept;
@@ -79,6 +79,8 @@ public:
 private:
     friend detail::row_decoder<row>;
 
+    /// Makes it a row of `source`, with cells that have yet to be filled.
+    void move_to(const detail::page& source);
     [[nodiscard]] const detail::column_set& column_set() const;
     [[nodiscard]] std::size_t index_of(std::string_view name) const { return column_set().index_of(name); }
     [[nodiscard]] detail::cell cell_at(std::size_t index) const {

@@ -58,7 +58,7 @@ public:
     /// Runs a statement through all its pages.
     template <class T>
     stream<T> query(statement query) const {
-        return stream<T>{detail::page_cursor{core_, with_defaults(std::move(query))}};
+        return stream<T>{pages_of(std::move(query))};
     }
     template <class T, class... Values>
     stream<T> query(std::string_view text, const Values&... values) const {
@@ -129,13 +129,14 @@ private:
     template <class... Values>
     [[nodiscard]] statement make_statement(std::string_view text, const Values&... values) const {
         if constexpr (sizeof...(Values) != 0) {
-            if (auto target = find_prepared(text)) return statement{std::move(target), {}, values...};
+            if (auto target = find_prepared(text)) return statement{std::move(target), nullptr, values...};
         }
         return statement{text, values...};
     }
     [[nodiscard]] detail::ref<const detail::bind_target> find_prepared(std::string_view text) const;
 
     [[nodiscard]] statement&& with_defaults(statement&& query) const;
+    [[nodiscard]] detail::page_cursor pages_of(statement&& query) const;
 
     future<filled_page<result>> fill_with_results(statement query, std::int32_t rows, const cursor_key* key,
                                                   const cursor& from) const;

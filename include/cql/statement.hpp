@@ -36,7 +36,7 @@ public:
     /// first use.
     template <class... Values>
     explicit statement(std::string_view text, const Values&... values)
-        : body_{.text = detail::make_text(text, values...)} {}
+        : statement{detail::make_text(text, values...)} {}
 
     [[nodiscard]] std::string_view text() const noexcept;
     /// The markers; none for text that has yet to be bound.
@@ -52,12 +52,13 @@ private:
     friend class session;
     friend detail::statement_access;
 
+    explicit statement(detail::ref<const detail::statement_text> text) noexcept;
+    /// With no values yet, and the options of `source`, if there is one.
+    statement(const prepared* source, detail::ref<const detail::bind_target> target) noexcept;
+
     template <class... Values>
-    statement(detail::ref<const detail::bind_target> target, const detail::option_values& defaults,
-              const Values&... values)
-        : body_{.target = std::move(target)} {
-        options_ = defaults;
-        options_.asks_for_page = false;
+    statement(detail::ref<const detail::bind_target> target, const prepared* source, const Values&... values)
+        : statement{source, std::move(target)} {
         try {
             body_.values.assign(
                 [&](byte_writer& out) { detail::encode_values(*body_.target, out, values...); });
@@ -95,12 +96,12 @@ public:
     /// `std::nullopt` binds null, and `cql::unset` leaves a column alone.
     template <class... Values>
     [[nodiscard]] statement bind(const Values&... values) const {
-        return statement{target_, options_, values...};
+        return statement{target_, this, values...};
     }
 
     [[nodiscard]] std::string_view text() const noexcept;
     /// The markers, each with the name and type of its column.
-    [[nodiscard]] std::span<const column> parameters() const noexcept { return target_->parameters; }
+    [[nodiscard]] std::span<const column> parameters() const noexcept;
 
 private:
     friend detail::statement_access;

@@ -60,7 +60,7 @@ public:
     };
 
     explicit stream(detail::page_cursor pages)
-        : source_{std::make_shared<detail::row_source<T>>(std::move(pages))} {}
+        : source_{detail::make_ref<detail::row_source<T>>(std::move(pages))} {}
     stream(stream&&) noexcept = default;
     stream& operator=(stream&&) noexcept = default;
 
@@ -108,7 +108,7 @@ private:
         return *source_;
     }
 
-    std::shared_ptr<detail::row_source<T>> source_;
+    detail::ref<detail::row_source<T>> source_;
 };
 
 }  // namespace cql

@@ -73,8 +73,9 @@ protected:
 private:
     using positions = std::array<std::size_t, sizeof...(Members)>;
 
-    static bool are_in_order(const type& as) noexcept {
-        const std::span<const std::string> fields = as.field_names();
+    /// Generic only so that including this header does not instantiate a span, which is slow.
+    static bool are_in_order(const std::same_as<type> auto& as) noexcept {
+        const auto fields = as.field_names();
         return fields.size() >= sizeof...(Members) && (is_named<Index>(fields[Index]) && ...);
     }
     /// With a constant size, the comparison needs no call.

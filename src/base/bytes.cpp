@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <cql/detail/bytes.hpp>
+#include <cql/detail/shared_bytes.hpp>
 #include <cql/error.hpp>
 
 namespace cql::detail {
@@ -13,6 +14,12 @@ void throw_malformed(std::string_view why) {
 }
 
 void throw_truncated() { throw_malformed("a length or count reaches past its end"); }
+
+blob to_blob(bytes_view bytes) { return {bytes.begin(), bytes.end()}; }
+
+std::span<std::byte> byte_buffer::spare() noexcept { return {data_ + size_, capacity_ - size_}; }
+
+void shared_bytes::share() { many_ = make_ref<block>(std::move(few_)); }
 
 void byte_buffer::erase_front(std::size_t size) noexcept {
     size_ -= size;

@@ -9,6 +9,14 @@
 
 namespace cql {
 
+std::span<const column> row::columns() const noexcept { return {columns_, size()}; }
+
+void row::move_to(const detail::page& source) {
+    cells_.resize(source.columns->columns.size());
+    columns_ = source.columns->columns.data();
+    page_ = &source;
+}
+
 bool row::has(std::string_view name) const noexcept {
     return std::ranges::any_of(columns(), [&](const column& each) { return each.name == name; });
 }

@@ -9,6 +9,7 @@ void fill(auto& option, const auto& outer) {
 
 }  // namespace
 
+rare_options::rare_options(rare_option_values values) : rare_option_values{std::move(values)} {}
 rare_options::~rare_options() = default;
 
 rare_option_values& option_values::edit_rare() {

@@ -4,6 +4,13 @@
 #include "session/session_core.hpp"
 
 namespace cql::detail {
+namespace {
+
+blob paging_state_of(const ref<const rare_options>& options) {
+    return options ? options->paging_state.value_or(blob{}) : blob{};
+}
+
+}  // namespace
 
 page_cursor::page_cursor(std::shared_ptr<session_core> session, statement query)
     : session_{std::move(session)}, query_{std::move(query)} {
@@ -12,10 +19,11 @@ page_cursor::page_cursor(std::shared_ptr<session_core> session, statement query)
     fetching_ = current();
 }
 
-blob page_cursor::position() const {
-    const auto& rare = statement_access::options(query_).rare;
-    return rare ? rare->paging_state.value_or(blob{}) : blob{};
-}
+page_cursor::page_cursor(page_cursor&&) noexcept = default;
+page_cursor::~page_cursor() = default;
+
+blob page_cursor::position() const { return paging_state_of(statement_access::options(query_).rare); }
+blob page_cursor::previous_position() const { return paging_state_of(previous_); }
 
 future<result> page_cursor::current() {
     if (fetching_.valid()) return std::move(fetching_);
@@ -23,7 +31,10 @@ future<result> page_cursor::current() {
     return execution::start(owner, statement{query_});
 }
 
+result page_cursor::wait() { return current().get(); }
+
 void page_cursor::advance(const result& page) {
+    previous_ = statement_access::options(query_).rare;
     finished_ = !page.has_more();
     if (finished_) return;
     query_.paging_state(page.paging_state());

@@ -46,7 +46,7 @@ void order_as_cassandra(page& answer, std::span<const statement_body> parts, con
     std::iota(order.begin(), order.end(), 1);
     // Those that no clause tests, such as a batch's key, rank 0.
     std::ranges::stable_sort(order, {}, [&](std::size_t index) { return ranks[columns[index].name]; });
-    answer.scylla_conditions = std::make_unique<const std::vector<std::size_t>>(std::move(order));
+    answer.scylla_conditions = std::move(order);
 }
 
 }  // namespace cql::detail

@@ -64,6 +64,10 @@ future<result> session::execute(statement&& query) const {
     return detail::execution::start(owner, with_defaults(std::move(query)));
 }
 
+detail::page_cursor session::pages_of(statement&& query) const {
+    return {core_, with_defaults(std::move(query))};
+}
+
 future<result> session::execute(batch writes) const {
     detail::option_values& options = detail::statement_access::options(writes);
     refuse_other_keyspace(*core_, options, detail::statement_access::body(writes).parts);

@@ -11,6 +11,18 @@ void detail::statement_body::keep_bind_error() {
         std::make_shared<const error>(error::from_current_exception().with_outcome(outcome::not_executed));
 }
 
+detail::statement_text::statement_text(std::string_view cql, bool any_values, std::size_t size)
+    : text{cql}, has_values{any_values}, values_size{size} {}
+
+statement::statement(detail::ref<const detail::statement_text> text) noexcept
+    : body_{.text = std::move(text)} {}
+
+statement::statement(const prepared* source, detail::ref<const detail::bind_target> target) noexcept
+    : body_{.target = std::move(target)} {
+    if (source) options_ = detail::statement_access::options(*source);
+    options_.asks_for_page = false;
+}
+
 std::string_view statement::text() const noexcept {
     if (body_.target) return detail::prepared_statement::of(*body_.target).text;
     return body_.text ? std::string_view{body_.text->text} : std::string_view{};
@@ -57,5 +69,6 @@ batch& batch::add(statement write) & {
 }
 
 std::string_view prepared::text() const noexcept { return detail::prepared_statement::of(*target_).text; }
+std::span<const column> prepared::parameters() const noexcept { return target_->parameters; }
 
 }  // namespace cql

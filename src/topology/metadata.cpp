@@ -41,6 +41,7 @@ std::shared_ptr<const table_metadata> detail::find_table(const keyspace_metadata
 std::string metadata::cluster_name() const { return snapshot_->cluster_name; }
 partitioner metadata::partitioner() const noexcept { return snapshot_->partitioner; }
 const std::vector<node>& metadata::nodes() const& noexcept { return snapshot_->ring->nodes(); }
+std::vector<node> metadata::nodes() const&& { return nodes(); }
 std::span<const token> metadata::ring_tokens() const& noexcept { return snapshot_->ring->ends(); }
 
 std::vector<node> metadata::replicas(std::string_view keyspace, const token& position) const {

@@ -24,6 +24,14 @@ void describe_user_types(const type& described, std::string& text) {
 
 }  // namespace
 
+std::string integer_name(bool is_signed, std::size_t size) {
+    return fmt::format("std::{}int{}_t", is_signed ? "" : "u", 8 * size);
+}
+
+std::string template_name(std::string_view outer, const std::string& argument) {
+    return fmt::format("{}<{}>", outer, argument);
+}
+
 void throw_mismatch(const type& with) {
     std::string reason = "the types do not match";
     describe_user_types(with, reason);
@@ -43,3 +51,7 @@ void throw_null(std::string (*name)()) {
 }
 
 }  // namespace cql::detail
+
+void cql::codec<cql::blob>::assign(blob& target, bytes_view bytes, const type&) {
+    target.assign(bytes.begin(), bytes.end());
+}

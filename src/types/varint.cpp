@@ -29,6 +29,14 @@ void shift_in(std::vector<std::uint32_t>& number, std::uint64_t carry) {
 
 }  // namespace
 
+void detail::negate(std::span<std::byte> number) noexcept {
+    bool carry = true;
+    for (std::size_t i = number.size(); i-- > 0;) {
+        number[i] = static_cast<std::byte>(std::to_integer<unsigned>(~number[i]) + (carry ? 1 : 0));
+        carry = carry && number[i] == std::byte{0};
+    }
+}
+
 void varint::assign_large(bytes_view bytes) {
     large_.assign(bytes.begin(), bytes.end());
     is_large_ = true;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <functional>
 #include <vector>
 
@@ -13,7 +12,9 @@ struct combined_access;
 
 /// A feed, for a `combined` and the future that works on it to share.
 template <class T>
-struct reading {
+struct reading final : errand_subject {
+    reading(feed_ptr<T> input, ref<executor> loop) noexcept : rows{std::move(input)}, home{std::move(loop)} {}
+
     /// Blocks for the next row; null at the end.
     T* find_row() {
         for (;;) {
@@ -25,7 +26,6 @@ struct reading {
 
     feed_ptr<T> rows;
     ref<executor> home;  ///< Null if there is no input at all.
-    std::atomic<bool> is_busy{false};
 };
 
 }  // namespace detail
@@ -71,7 +71,7 @@ public:
     /// `rows` must not be in the middle of a page.
     combined(stream<T> rows) {
         detail::ref<detail::executor> home = loop_of(rows);
-        source_ = std::make_shared<detail::reading<T>>(
+        source_ = detail::make_ref<detail::reading<T>>(
             std::make_unique<detail::stream_feed<T>>(std::move(rows)), std::move(home));
     }
     combined(combined&&) noexcept = default;
@@ -107,7 +107,7 @@ private:
     friend detail::combined_access;
 
     combined(detail::feed_ptr<T> rows, detail::ref<detail::executor> home)
-        : source_{std::make_shared<detail::reading<T>>(std::move(rows), std::move(home))} {}
+        : source_{detail::make_ref<detail::reading<T>>(std::move(rows), std::move(home))} {}
 
     template <class Feed>
     combined wrap(auto argument) && {
@@ -129,20 +129,19 @@ private:
             if (next.awaited) return {.awaited = std::move(*next.awaited)};
             return {.outcome = expected<Outcome>{sink.conclude()}};
         };
-        return detail::errand<Outcome, bool, decltype(work)>::start(
-            source_->home, {source_, &source_->is_busy}, std::move(work));
+        return detail::errand<Outcome, bool, decltype(work)>::start(source_->home, source_, std::move(work));
     }
 
-    [[nodiscard]] const std::shared_ptr<detail::reading<T>>& source() const {
+    [[nodiscard]] const detail::ref<detail::reading<T>>& source() const {
         if (!source_)
             detail::throw_stream_misused(
                 "these combined rows are gone, because they were moved or collected");
-        if (source_->is_busy.load(std::memory_order_acquire))
+        if (source_->is_busy())
             detail::throw_stream_misused("these combined rows are in use until their last future is ready");
         return source_;
     }
 
-    std::shared_ptr<detail::reading<T>> source_;
+    detail::ref<detail::reading<T>> source_;
 };
 
 struct detail::combined_access {

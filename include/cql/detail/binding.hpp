@@ -116,8 +116,7 @@ public:
     virtual void encode(const bind_target& target, byte_buffer& out) const = 0;
 
 protected:
-    statement_text(std::string_view cql, bool any_values, std::size_t size)
-        : text{cql}, has_values{any_values}, values_size{size} {}
+    statement_text(std::string_view cql, bool any_values, std::size_t size);
 };
 
 template <class... Values>

@@ -19,11 +19,13 @@ using bytes_view = std::span<const std::byte>;
 
 namespace detail {
 
-inline bytes_view as_bytes(std::string_view text) noexcept { return std::as_bytes(std::span{text}); }
+inline bytes_view as_bytes(std::string_view text) noexcept {
+    return {reinterpret_cast<const std::byte*>(text.data()), text.size()};
+}
 inline std::string_view as_text(bytes_view bytes) noexcept {
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
-inline blob to_blob(bytes_view bytes) { return {bytes.begin(), bytes.end()}; }
+[[nodiscard]] blob to_blob(bytes_view bytes);
 
 /// From the machine's byte order to big-endian, or back.
 template <std::integral T>
@@ -156,7 +158,7 @@ public:
     [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
     [[nodiscard]] bytes_view view() const noexcept { return {data_, size_}; }
     /// The room behind the content, to fill and then claim with `extend`.
-    [[nodiscard]] std::span<std::byte> spare() noexcept { return {data_ + size_, capacity_ - size_}; }
+    [[nodiscard]] std::span<std::byte> spare() noexcept;
 
     /// Makes room for `extra` more bytes.
     void make_room(std::size_t extra) {

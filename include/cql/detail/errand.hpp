@@ -8,6 +8,19 @@
 
 namespace cql::detail {
 
+/// What an `errand` works on, and keeps alive.
+class errand_subject : public ref_counted {
+public:
+    /// True from the start of an errand until just before its future is ready.
+    [[nodiscard]] bool is_busy() const noexcept { return is_busy_.load(std::memory_order_acquire); }
+
+private:
+    template <class, class, class>
+    friend class errand;
+
+    std::atomic<bool> is_busy_{false};
+};
+
 /// How one turn of an `errand` ends: with its outcome, or else with what to wait for.
 template <class Outcome, class Awaited>
 struct turn {
@@ -20,25 +33,23 @@ struct turn {
 template <class Outcome, class Awaited, class Work>
 class errand {
 public:
-    /// `is_busy` is true until just before the future is ready. It also owns whatever `work` refers to.
-    static future<Outcome> start(const ref<executor>& loop, std::shared_ptr<std::atomic<bool>> is_busy,
-                                 Work work) {
-        auto self = std::make_unique<errand>(loop, std::move(is_busy), std::move(work));
-        self->is_busy_->store(true, std::memory_order_relaxed);
+    static future<Outcome> start(const ref<executor>& loop, ref<errand_subject> subject, Work work) {
+        auto self = std::make_unique<errand>(loop, std::move(subject), std::move(work));
+        self->subject_->is_busy_.store(true, std::memory_order_relaxed);
         future<Outcome> outcome = self->done_.get_future();
         ready_future<void>(loop, {}).then(
             [self = std::move(self)](const expected<void>&) mutable { resume(std::move(self), nullptr); });
         return outcome;
     }
 
-    errand(ref<executor> loop, std::shared_ptr<std::atomic<bool>> is_busy, Work work)
-        : is_busy_{std::move(is_busy)}, work_{std::move(work)}, done_{std::move(loop)} {}
+    errand(ref<executor> loop, ref<errand_subject> subject, Work work)
+        : subject_{std::move(subject)}, work_{std::move(work)}, done_{std::move(loop)} {}
 
 private:
     static void resume(std::unique_ptr<errand> self, const expected<Awaited>* arrived) {
         turn<Outcome, Awaited> taken = self->take_turn(arrived);
         if (taken.outcome) {
-            self->is_busy_->store(false, std::memory_order_release);
+            self->subject_->is_busy_.store(false, std::memory_order_release);
             return self->done_.set(*std::move(taken.outcome));
         }
         self->done_.follow(taken.awaited);
@@ -56,7 +67,7 @@ private:
         }
     }
 
-    std::shared_ptr<std::atomic<bool>> is_busy_;
+    ref<errand_subject> subject_;
     Work work_;
     promise<Outcome> done_;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <atomic>
-#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -75,7 +75,7 @@ struct page final : ref_counted {
     bool asked_for_page = false;
     /// Set if ScyllaDB refused a conditional write: the indexes of the columns behind `[applied]`, in the
     /// order that Cassandra gives them. It has a row for each statement, all null if that found none.
-    std::unique_ptr<const std::vector<std::size_t>> scylla_conditions;
+    std::optional<std::vector<std::size_t>> scylla_conditions;
     execution_info info;
 };
 

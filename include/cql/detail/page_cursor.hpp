@@ -15,13 +15,19 @@ class session_core;
 class page_cursor {
 public:
     page_cursor(std::shared_ptr<session_core> session, statement query);
+    page_cursor(page_cursor&&) noexcept;
+    ~page_cursor();
 
     [[nodiscard]] bool finished() const noexcept { return finished_; }
     /// The paging state that gives the page at the position.
     [[nodiscard]] blob position() const;
+    /// The same for the page that it last moved past.
+    [[nodiscard]] blob previous_position() const;
 
     /// The page at the position, which must not be `finished()`. After a failure, this asks for it again.
     [[nodiscard]] future<result> current();
+    /// Blocks for `current()`.
+    [[nodiscard]] result wait();
     /// Moves past `page`, which `current()` gave, and asks for the one behind it.
     void advance(const result& page);
     /// From now on only `current()` asks for a page.
@@ -32,6 +38,7 @@ public:
 private:
     std::shared_ptr<session_core> session_;
     statement query_;
+    ref<const rare_options> previous_;  ///< Those of `query_` before the last `advance`.
     future<result> fetching_;
     bool finished_ = false;
     bool prefetches_ = true;

@@ -120,11 +120,7 @@ public:
     explicit row_decoder(const page& source) noexcept : page_{&source} {}
 
     void read(byte_reader& in, row& target) const {
-        if (target.page_ != page_) {
-            target.cells_.resize(page_->columns->columns.size());
-            target.columns_ = page_->columns->columns.data();
-            target.page_ = page_;
-        }
+        if (target.page_ != page_) target.move_to(*page_);
         byte_reader next = in;  // A copy can stay in registers.
         const column* from = target.columns_;
         for (cell& each : target.cells_) {

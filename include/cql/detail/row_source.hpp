@@ -1,7 +1,5 @@
 #pragma once
 
-#include <atomic>
-#include <memory>
 #include <optional>
 #include <vector>
 
@@ -27,7 +25,7 @@ struct collecting_sink {
 /// A position in a statement's rows: what a `stream<T>` holds. After any failure it is where it was, so that
 /// no row is passed over or given twice.
 template <class T>
-class row_source : public std::enable_shared_from_this<row_source<T>> {
+class row_source final : public errand_subject {
 public:
     explicit row_source(page_cursor pages) noexcept : pages_{std::move(pages)} {}
 
@@ -38,7 +36,7 @@ public:
 
     [[nodiscard]] std::optional<blob> resume_point() const {
         if (finished()) return std::nullopt;
-        return has_row() ? page_start_ : pages_.position();
+        return has_row() ? pages_.previous_position() : pages_.position();
     }
 
     /// Moves past the row, but not to another page.
@@ -54,13 +52,12 @@ public:
     /// Blocks until there is a row or the end.
     void find_row() {
         while (!has_row() && !pages_.finished()) [[unlikely]]
-            load(pages_.current().get());
+            load(pages_.wait());
     }
 
     /// Throws if a future that works on it is not ready yet.
     void check_idle() const {
-        if (busy_.load(std::memory_order_acquire))
-            throw_stream_misused("this stream is in use until its last future is ready");
+        if (is_busy()) throw_stream_misused("this stream is in use until its last future is ready");
     }
 
     /// Gives the remaining rows to `sink.take`, on the loop, and completes with `sink.conclude()`.
@@ -93,25 +90,21 @@ public:
 
 private:
     void load(const result& arrived) {
-        page_ = arrived.rows<T>();
-        row_ = page_->begin();
-        page_start_ = pages_.position();
+        page_ = arrived;
+        row_ = page_.rows<T>().begin();
         pages_.advance(arrived);
     }
 
     template <class Outcome, class Work>
     future<Outcome> run(Work work) {
         check_idle();
-        return errand<Outcome, result, Work>::start(pages_.loop(), {this->shared_from_this(), &busy_},
-                                                    std::move(work));
+        return errand<Outcome, result, Work>::start(pages_.loop(), this, std::move(work));
     }
 
     page_cursor pages_;
-    std::optional<rows<T>> page_;
-    blob page_start_;
+    result page_{nullptr};  ///< What `row_` points into.
     typename rows<T>::iterator row_;
     bool row_is_broken_ = false;
-    std::atomic<bool> busy_{false};
 };
 
 }  // namespace cql::detail

@@ -13,7 +13,7 @@ public:
         many_.reset();
         few_.truncate(0);
         content(few_);
-        if (few_.size() >= worth_sharing) many_ = make_ref<block>(std::move(few_));
+        if (few_.size() >= worth_sharing) share();
     }
 
     [[nodiscard]] bytes_view view() const noexcept { return many_ ? many_->bytes.view() : few_.view(); }
@@ -21,6 +21,9 @@ public:
 
 private:
     static constexpr std::size_t worth_sharing = 512;
+
+    /// Moves `few_` to `many_`.
+    void share();
 
     struct block final : ref_counted {
         explicit block(byte_buffer written) noexcept : bytes{std::move(written)} {}

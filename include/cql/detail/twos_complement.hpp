@@ -34,13 +34,7 @@ template <std::size_t Piece>
     from.size() >= 2 ? copy_ends<2>(to, from) : copy_ends<1>(to, from);
 }
 
-inline void negate(std::span<std::byte> number) noexcept {
-    bool carry = true;
-    for (std::size_t i = number.size(); i-- > 0;) {
-        number[i] = static_cast<std::byte>(std::to_integer<unsigned>(~number[i]) + (carry ? 1 : 0));
-        carry = carry && number[i] == std::byte{0};
-    }
-}
+void negate(std::span<std::byte> number) noexcept;
 
 inline std::strong_ordering compare_varints(bytes_view a, bytes_view b) noexcept {
     a = shortest_varint(a);

@@ -18,7 +18,7 @@ namespace cql::detail {
     const bytes_view rest = in.take(extra);
     if (extra >= 4) {  // As two words, which may overlap.
         number = number << 32 | load_big_endian<std::uint32_t>(rest.data());
-        return number << (8 * (extra - 4)) | load_big_endian<std::uint32_t>(rest.last<4>().data());
+        return number << (8 * (extra - 4)) | load_big_endian<std::uint32_t>(&rest[extra - 4]);
     }
     for (const std::byte each : rest) number = number << 8 | std::to_integer<std::uint64_t>(each);
     return number;
